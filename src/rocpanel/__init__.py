@@ -1,0 +1,51 @@
+"""Small biomarker panels chosen by smoothed ROC AUC, with honest validation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from rocpanel.errors import InputError, PanelWarning
+from rocpanel.version import __version__
+
+if TYPE_CHECKING:
+    from rocpanel.estimators import GeneFilter, PanelClassifier, PTIFSClassifier, TGDRClassifier
+    from rocpanel.model import load_model
+    from rocpanel.readers import read_study
+    from rocpanel.validation import evaluate, validate
+
+__all__ = [
+    "GeneFilter",
+    "InputError",
+    "PTIFSClassifier",
+    "PanelClassifier",
+    "PanelWarning",
+    "TGDRClassifier",
+    "__version__",
+    "evaluate",
+    "load_model",
+    "read_study",
+    "validate",
+]
+
+# Imported on first use, so that `--help` and `score` never load scikit-learn or the compiler.
+_HOMES = {
+    "GeneFilter": "estimators",
+    "PTIFSClassifier": "estimators",
+    "PanelClassifier": "estimators",
+    "TGDRClassifier": "estimators",
+    "evaluate": "validation",
+    "load_model": "model",
+    "read_study": "readers",
+    "validate": "validation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"rocpanel.{_HOMES[name]}"), name)
+    if name in ("plots", "roc", "simulate"):
+        return import_module(f"rocpanel.{name}")
+    raise AttributeError(f"module 'rocpanel' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)
