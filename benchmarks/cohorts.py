@@ -1,0 +1,136 @@
+"""The public cohorts, what an expert would do to them for a peer, and the shared splits."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+DATA_VARIABLE = "ROCPANEL_BENCHMARK_DATA"
+MOST_MISSING = 0.3
+
+# Methods are tried out on one set of splits and reported on another.
+EXPLORATION_SEED = 1000
+REPORTING_SEED = 0
+
+Split = tuple[np.ndarray, np.ndarray]
+
+# Each works within a sample, so applying it before the split leaks nothing.
+TRANSFORMS = {
+    "none": lambda X: X,
+    "log2": np.log2,
+    "log1p": lambda X: np.log2(1 + np.maximum(X, 0)),
+    "floor100": lambda X: np.log2(np.clip(X, 100, 16000)),
+    "floor10": lambda X: np.log2(np.clip(X, 10, 16000)),
+    "logcpm": lambda X: np.log2(1 + 1e6 * X / X.sum(axis=1, keepdims=True)),
+}
+
+
+@dataclass(frozen=True)
+class Task:
+    """A two-class comparison: raw values with their gaps, 1 for a case, and groups if any."""
+
+    name: str
+    X: pd.DataFrame
+    y: np.ndarray
+    groups: np.ndarray | None
+    transform: str
+
+    def expert_values(self) -> np.ndarray:
+        """The values on the scale that an expert would choose. Gaps stay NaN."""
+        return TRANSFORMS[self.transform](self.X.to_numpy())
+
+    def splits(self, n_splits: int, seed: int) -> list[Split]:
+        return make_splits(self.y, n_splits, seed, groups=self.groups)
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get(DATA_VARIABLE, CHECKOUT.parent / "shared" / "data"))
+    if not (folder / "tasks.csv").is_file():
+        raise FileNotFoundError(
+            f"{folder} has no tasks.csv. Set {DATA_VARIABLE} to the folder of public cohorts."
+        )
+    return folder
+
+
+@cache
+def load_cohort(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The features of `sets/NAME.csv.gz`, and its `label` and `meta_*` columns."""
+    table = pd.read_csv(data_folder() / "sets" / f"{name}.csv.gz", index_col="sample")
+    describes = (table.columns == "label") | table.columns.str.startswith("meta_")
+    features = table.loc[:, ~describes]
+    values = pd.DataFrame(features.to_numpy(float), features.index, features.columns)
+    return values, table.loc[:, describes]
+
+
+def _task_table() -> pd.DataFrame:
+    return pd.read_csv(data_folder() / "tasks.csv", index_col="task", keep_default_na=False)
+
+
+def task_names() -> list[str]:
+    return list(_task_table().index)
+
+
+def load_task(name: str) -> Task:
+    row = _task_table().loc[name]
+    values, sheet = load_cohort(Path(row["file"]).name.removesuffix(".csv.gz"))
+    compared = sheet["label"].isin([row["case"], row["control"]]).to_numpy()
+    sheet = sheet[compared]
+    return Task(
+        name=name,
+        X=values[compared],
+        y=(sheet["label"] == row["case"]).to_numpy(int),
+        groups=pd.factorize(sheet[row["group"]])[0] if row["group"] else None,
+        transform=row["peer_transform"],
+    )
+
+
+def load_tasks() -> list[Task]:
+    return [load_task(name) for name in task_names()]
+
+
+def fill_gaps(X: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The usable columns of X with their gaps filled, and their positions.
+
+    Only the training rows decide: a column goes if it is over 30% missing or constant there,
+    and a gap gets the column's median there.
+    """
+    seen = X[train]
+    varies = np.fmax.reduce(seen) > np.fmin.reduce(seen)
+    columns = np.flatnonzero(varies & (np.isnan(seen).mean(axis=0) <= MOST_MISSING))
+    filled = X[:, columns]
+    gappy = np.flatnonzero(np.isnan(filled).any(axis=0))
+    if gappy.size:
+        block = filled[:, gappy]
+        filled[:, gappy] = np.where(np.isnan(block), np.nanmedian(block[train], axis=0), block)
+    return filled, columns
+
+
+def make_splits(
+    y: np.ndarray,
+    n_splits: int,
+    seed: int,
+    *,
+    groups: np.ndarray | None = None,
+    train_fraction: float = 2 / 3,
+) -> list[Split]:
+    """Stratified (train, test) rows that keep each group on one side.
+
+    Groups are stratified by the set of labels that they hold, so matched pairs are one stratum.
+    Asking for more splits leaves the first ones as they were.
+    """
+    y = np.asarray(y)
+    group_of = np.arange(len(y)) if groups is None else pd.factorize(np.asarray(groups))[0]
+    holds = np.zeros((group_of.max() + 1, len(np.unique(y))), dtype=bool)
+    holds[group_of, np.unique(y, return_inverse=True)[1]] = True
+    strata = [np.flatnonzero((holds == kind).all(axis=1)) for kind in np.unique(holds, axis=0)]
+    splits = []
+    for index in range(n_splits):
+        rng = np.random.default_rng([seed, index])
+        drawn = [rng.permutation(each)[: round(train_fraction * len(each))] for each in strata]
+        in_training = np.isin(group_of, np.concatenate(drawn))
+        splits.append((np.flatnonzero(in_training), np.flatnonzero(~in_training)))
+    return splits

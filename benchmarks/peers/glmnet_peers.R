@@ -1,0 +1,65 @@
+# glmnet's peers, as a worker. workers.py describes the exchange.
+suppressPackageStartupMessages(library(glmnet))
+
+# A row a score: the intercept, then a weight a feature.
+model_at <- function(fit, step) {
+  if (is.list(fit$beta)) {
+    rbind(fit$a0[, step], sapply(fit$beta, function(beta) beta[, step]))
+  } else {
+    c(fit$a0[step], fit$beta[, step])
+  }
+}
+
+# Steps of 1.4% in lambda, where glmnet takes 4.5% or 9%, so that few sizes are jumped.
+# The path runs past the largest size, since features also leave it.
+within_size <- function(x, y, sizes, ...) {
+  glmnet.control(fdev = 0, devmax = 1)
+  on.exit(glmnet.control(factory = TRUE))
+  fit <- glmnet(x, y, nlambda = 500, lambda.min.ratio = 1e-3, dfmax = max(sizes) + 3, ...)
+  lapply(sizes, function(size) model_at(fit, max(which(fit$df <= size))))
+}
+
+peers <- list(
+  lasso = function(x, y, folds, sizes) within_size(x, y, sizes, family = "binomial"),
+  elastic_net = function(x, y, folds, sizes) {
+    within_size(x, y, sizes, family = "binomial", alpha = 0.5)
+  },
+  multinomial_lasso = function(x, y, folds, sizes) {
+    within_size(x, factor(y), sizes, family = "multinomial", type.multinomial = "grouped")
+  },
+  cv_glmnet = function(x, y, folds, sizes) {
+    lapply(sizes, function(size) {
+      tuned <- cv.glmnet(x, y, family = "binomial", foldid = folds + 1, dfmax = size)
+      # dfmax lets the path end one step past the size.
+      model_at(tuned$glmnet.fit, which.min(ifelse(tuned$nzero <= size, tuned$cvm, Inf)))
+    })
+  }
+)
+
+cpu_seconds <- function() sum(proc.time()[c("user.self", "sys.self")])
+
+folder <- commandArgs(trailingOnly = TRUE)[1]
+requests <- file("stdin", "r")
+cat("glmnet", format(packageVersion("glmnet")), "on R", paste0(getRversion(), "\n"))
+flush(stdout())
+while (length(line <- readLines(requests, 1))) {
+  words <- strsplit(line, " ")[[1]]
+  numbers <- as.numeric(words[-1])
+  n <- numbers[1]
+  p <- numbers[2]
+  input <- file(file.path(folder, "input"), "rb")
+  y <- readBin(input, "double", n)
+  folds <- readBin(input, "double", n)
+  x <- readBin(input, "double", n * p)
+  close(input)
+  dim(x) <- c(n, p)
+  cat("started\n")
+  flush(stdout())
+  cpu <- cpu_seconds()
+  start <- Sys.time()
+  models <- suppressWarnings(peers[[words[1]]](x, y, folds, numbers[-(1:2)]))
+  spent <- c(as.numeric(Sys.time() - start, units = "secs"), cpu_seconds() - cpu)
+  writeBin(unlist(models, use.names = FALSE), file.path(folder, "output"))
+  cat(spent, "\n")
+  flush(stdout())
+}
