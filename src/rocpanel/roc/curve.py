@@ -1,0 +1,49 @@
+"""The empirical ROC curve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rocpanel.roc.inputs import two_classes
+
+
+@dataclass(frozen=True)
+class RocCurve:
+    """Every way to cut the scores, from calling no sample a case to calling all of them.
+
+    Attributes
+    ----------
+    cutoffs : falling; a sample is called a case where its score is above the cut-off. Each lies
+        midway between two neighbouring scores. The first is the highest score, and the last is
+        just under the lowest.
+    sensitivity, specificity : at each cut-off.
+    """
+
+    cutoffs: np.ndarray
+    sensitivity: np.ndarray
+    specificity: np.ndarray
+
+
+def roc_curve(y: ArrayLike, scores: ArrayLike) -> RocCurve:
+    """The ROC curve, with a higher score taken to mean a case."""
+    is_case, values = two_classes(y, scores)
+    distinct, rank = np.unique(values, return_inverse=True)
+    cases, controls = (
+        np.r_[0, np.bincount(rank[members], minlength=len(distinct))[::-1].cumsum()]
+        for members in (is_case, ~is_case)
+    )
+    return RocCurve(
+        cutoffs=_cutoffs(distinct)[::-1],
+        sensitivity=cases / cases[-1],
+        specificity=(controls[-1] - controls) / controls[-1],
+    )
+
+
+def _cutoffs(distinct: np.ndarray) -> np.ndarray:
+    lower, upper = distinct[:-1], distinct[1:]
+    with np.errstate(invalid="ignore"):
+        midway = lower / 2 + upper / 2
+    # No number lies midway between adjacent floats, or on the way to infinity.
+    between = np.where(midway < upper, midway, lower)
+    return np.r_[np.nextafter(distinct[0], -np.inf), between, distinct[-1]]

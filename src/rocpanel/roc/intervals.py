@@ -1,0 +1,60 @@
+"""Intervals that keep their width at 0 and 1: for a proportion, and for an AUC."""
+
+from scipy.special import betaincinv, ndtri
+
+from rocpanel.errors import InputError
+from rocpanel.roc.inputs import check_proportion
+
+
+def normal_quantile(level: float) -> float:
+    """The half-width of a two-sided normal interval, in standard errors."""
+    check_proportion("level", level, ends=False)
+    return float(ndtri((1 + level) / 2))
+
+
+def exact_interval(successes: int, total: int, *, level: float = 0.95) -> tuple[float, float]:
+    """The Clopper-Pearson interval for a proportion; (0, 1) if `total` is 0."""
+    check_proportion("level", level, ends=False)
+    if not 0 <= successes <= total or successes % 1 or total % 1:
+        raise InputError(f"An exact interval needs counts, as in 18 of 20: {successes} of {total}.")
+    tail, failures = (1 - level) / 2, total - successes
+    low = betaincinv(successes, failures + 1, tail) if successes else 0
+    high = betaincinv(successes + 1, failures, 1 - tail) if failures else 1
+    return float(low), float(high)
+
+
+def score_interval(
+    auc: float, n_cases: int, n_controls: int, *, variance: float = 0.0, level: float = 0.95
+) -> tuple[float, float]:
+    """Every true AUC `t` from which the observed one is within z standard errors.
+
+    The bounds solve (auc - t)^2 = z^2 c V(t). V is the Hanley-McNeil variance with both of its
+    class-size multipliers set to n / 2 - 1. `variance` is a measured one, such as DeLong's or
+    Nadeau and Bengio's, and can only widen the interval: c = max(1, variance / V(auc)), or 1
+    where V(auc) is 0.
+    """
+    from scipy.optimize import brentq  # a slow import, which scoring a sample does not need
+
+    check_proportion("auc", auc)
+    if min(n_cases, n_controls) < 1:
+        raise InputError(f"An interval needs both classes: {n_cases} cases, {n_controls} controls.")
+    if not 0 <= variance < float("inf"):
+        raise InputError(f"variance must be a finite number from 0 up, not {variance}.")
+    multiplier = (n_cases + n_controls) / 2 - 1
+
+    def model_variance(t: float) -> float:
+        shared = (1 - t) / (2 - t) + t / (1 + t)
+        return t * (1 - t) * (1 + multiplier * shared) / (n_cases * n_controls)
+
+    inflation = max(1, variance / model_variance(auc)) if 0 < auc < 1 else 1
+    reach = normal_quantile(level) ** 2 * inflation
+
+    def lower_bound(observed: float) -> float:
+        if observed == 0:
+            return 0.0
+        # At an AUC of 1, t = 1 is a root too; stop short of it.
+        top = min(observed, 1 - 1e-15)
+        return brentq(lambda t: (observed - t) ** 2 - reach * model_variance(t), 0, top, xtol=1e-14)
+
+    # V is symmetric about 0.5, so the upper bound mirrors a lower one.
+    return float(lower_bound(auc)), float(1 - lower_bound(1 - auc))
