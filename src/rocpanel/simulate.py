@@ -1,0 +1,133 @@
+"""The simulation designs of Ma and Huang (2005) and Wang et al. (2007).
+
+In both, features are normal with variance 1, and a fraction of them are higher in cases.
+"""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from rocpanel.errors import InputError
+from rocpanel.roc.inputs import check_proportion
+
+Seed = int | np.random.Generator | None
+
+# Each setting is keyword arguments for the paper's function.
+MA_HUANG_SETTINGS = tuple(
+    {"n_cases": n_cases, "n_controls": n_controls, "fraction": fraction, "shift": shift}
+    for (n_cases, n_controls), fraction, shift in product(
+        [(15, 15), (10, 20), (50, 50), (30, 70)], [0.05, 0.5], [5.0, 1.5]
+    )
+)
+WANG_SETTINGS = tuple(
+    {"fraction": fraction, "shift": shift, "correlation": correlation}
+    for (fraction, correlation), shift in product([(0.01, 0.0), (0.05, 0.0), (0.05, 0.5)], [1.5, 2])
+)
+
+
+class Simulation(NamedTuple):
+    """Samples x features; 1 for a case, with the cases first; the shifted features' positions."""
+
+    X: np.ndarray
+    y: np.ndarray
+    shifted: np.ndarray
+
+
+def shifted_normal(
+    n_cases: int,
+    n_controls: int,
+    n_features: int,
+    *,
+    fraction: float,
+    shift: float,
+    correlation: float = 0.0,
+    scattered: bool = False,
+    random_state: Seed = None,
+) -> Simulation:
+    """Standard normal features, of which `fraction` have mean `shift` in cases.
+
+    Within a class, features i and j have correlation `correlation ** |i - j|`. The shifted ones
+    come first, so they are correlated with each other; `scattered` spaces them evenly instead.
+    Neither paper says where they lie. A `fraction` of 0 gives pure noise.
+    """
+    sizes = {"n_cases": n_cases, "n_controls": n_controls, "n_features": n_features}
+    for name, size in sizes.items():
+        if not isinstance(size, int | np.integer) or size < 1:
+            raise InputError(f"{name} must be a whole number from 1 up, not {size}.")
+    check_proportion("fraction", fraction)
+    n_shifted = round(fraction * n_features)
+    if fraction and not n_shifted:
+        raise InputError(
+            f"A fraction of {fraction} of {n_features} features shifts none. "
+            "Raise either, or give fraction=0 for pure noise."
+        )
+    if not -1 < correlation < 1:
+        raise InputError(f"correlation must be above -1 and below 1, not {correlation}.")
+    if not np.isfinite(shift):
+        raise InputError(f"shift must be a finite number, not {shift}.")
+
+    X = np.random.default_rng(random_state).standard_normal((n_cases + n_controls, n_features))
+    if correlation:
+        # An autoregression along the features has this correlation, with no p x p matrix.
+        X[:, 1:] *= np.sqrt(1 - correlation**2)
+        for j in range(1, n_features):
+            X[:, j] += correlation * X[:, j - 1]
+    shifted = np.arange(n_shifted)
+    if scattered and n_shifted:
+        shifted = shifted * n_features // n_shifted
+    X[:n_cases, shifted] += shift
+    return Simulation(X, np.repeat([1, 0], [n_cases, n_controls]), shifted)
+
+
+def ma_huang(
+    n_cases: int = 50,
+    n_controls: int = 50,
+    *,
+    fraction: float = 0.05,
+    shift: float = 1.5,
+    correlation: float = 0.0,
+    random_state: Seed = None,
+) -> Simulation:
+    """One data set of the 2005 design: 1,000 features, independent in the paper.
+
+    The paper trains on a random two thirds of it. `MA_HUANG_SETTINGS` has its 16 settings.
+    """
+    return shifted_normal(
+        n_cases,
+        n_controls,
+        1000,
+        fraction=fraction,
+        shift=shift,
+        correlation=correlation,
+        random_state=random_state,
+    )
+
+
+def wang(
+    *,
+    fraction: float = 0.05,
+    shift: float = 1.5,
+    correlation: float = 0.0,
+    scattered: bool = False,
+    random_state: Seed = None,
+) -> tuple[Simulation, Simulation]:
+    """The 2007 design on 500 features: a training set of 50 a class, and a test set of 20.
+
+    The paper's correlated design has `correlation=0.5`. `WANG_SETTINGS` has its 6 settings.
+    """
+    rng = np.random.default_rng(random_state)
+    train, test = (
+        shifted_normal(
+            n,
+            n,
+            500,
+            fraction=fraction,
+            shift=shift,
+            correlation=correlation,
+            scattered=scattered,
+            random_state=rng,
+        )
+        for n in (50, 20)
+    )
+    return train, test
