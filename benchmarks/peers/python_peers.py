@@ -11,10 +11,11 @@ from pathlib import Path
 import abess
 import adelie
 import numpy as np
-from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression
 
-ABESS_RIDGE = 1.0
+# The same penalty in each tool's units. Each had the best mean AUC on the exploration splits,
+# of 0.01 to 100 for abess and of 0.01 to 1 for mRMR.
+ABESS_RIDGE = 5.0
 MRMR_INVERSE_RIDGE = 0.1
 
 
@@ -39,15 +40,23 @@ def cv_abess(X, y, folds, size):
     return np.r_[fit.intercept_, fit.coef_]
 
 
+def information(Z, z):
+    """The mutual information of each standardised column with z, were they jointly normal."""
+    return -np.log(np.maximum(1 - (z @ Z / len(z)) ** 2, 1e-12)) / 2
+
+
 def mrmr(X, y, folds, size):
-    """Ding and Peng's quotient: the F statistic over the mean |correlation| with those chosen."""
+    """Information about the label, less the mean information shared with those chosen.
+
+    This did better on the exploration splits than the F statistic over the mean correlation.
+    """
     Z, mean, sd = standardise(X)
-    relevance = f_classif(Z, y)[0]
+    relevance = information(Z, standardise(y)[0])
     chosen = [np.argmax(relevance)]
     redundancy = np.zeros(Z.shape[1])
     while len(chosen) < size:
-        redundancy += np.maximum(np.abs(Z[:, chosen[-1]] @ Z) / len(y), 1e-3)
-        merit = relevance / redundancy
+        redundancy += information(Z, Z[:, chosen[-1]])
+        merit = relevance - redundancy / len(chosen)
         merit[chosen] = -np.inf
         chosen.append(np.argmax(merit))
     fit = LogisticRegression(C=MRMR_INVERSE_RIDGE).fit(Z[:, chosen], y)
