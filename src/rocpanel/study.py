@@ -34,6 +34,8 @@ class Study:
     format, orientation : how the file was read, in words.
     exclusions : what was dropped, and why.
     notes, warnings : what the reader did, and what needs a second look, as sentences.
+    source : the name of the file.
+    measured : columns that the user vouches for, so that they are never taken for a leak.
     """
 
     X: pd.DataFrame
@@ -50,3 +52,5 @@ class Study:
     exclusions: tuple[Exclusion, ...] = ()
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    source: str = "the table"
+    measured: tuple[str, ...] = ()

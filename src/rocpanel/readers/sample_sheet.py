@@ -1,0 +1,127 @@
+"""A second file of labels and clinical columns, joined to the values by sample id."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from rocpanel.errors import InputError
+from rocpanel.readers.layout import texts
+from rocpanel.readers.names import (
+    ID_HEADING,
+    counted,
+    fold,
+    listing,
+    make_unique,
+    repeated,
+    run_stem,
+)
+from rocpanel.readers.request import Account, Request
+from rocpanel.readers.table import Table
+
+
+def _key(sample: str) -> str:
+    """An id without what programs do to it: paths, letter case, and R's X1.a for 1-a."""
+    return re.sub(r"^x(?=\d)", "", re.sub(r"[- ]", ".", fold(run_stem(sample))))
+
+
+class SampleSheet:
+    def __init__(self, table: Table, request: Request) -> None:
+        self.name, self.header, self.headings = table.name, table.header, table.headings
+        self._request = request
+        self._columns = [table.cells.text(j) for j in range(len(table.header))]
+        given = table.find(request.id) if request.id else None
+        label = table.find(request.label) if request.label else None
+        others = [j for j in range(len(table.header)) if j != label]
+        others.sort(key=lambda j: not ID_HEADING.fullmatch(self.headings[j]))
+        self._id_columns = others if given is None else [given]
+        for _, name in request.roles:
+            table.find(name)  # Refuses a name that two columns have.
+
+    @cached_property
+    def _keys(self) -> dict[int, set[str]]:
+        return {j: set(map(_key, set(self._columns[j]) - {""})) for j in self._id_columns}
+
+    def _matches(self, samples: Iterable[str]) -> dict[int, int]:
+        keys = set(map(_key, set(samples)))
+        return {j: len(keys & known) for j, known in self._keys.items()}
+
+    def count_matches(self, samples: Iterable[str]) -> int:
+        """How many of these names are in whichever column of the sheet has most of them."""
+        return max(self._matches(samples).values(), default=0)
+
+    def _id_column(self, samples: np.ndarray, source: str) -> int:
+        matches = self._matches(samples)
+        if not any(matches.values()):
+            first = self._columns[self._id_columns[0] if self._id_columns else 0]
+            raise InputError(
+                f"No sample of {source} ({listing(samples, 3)}) is in {self.name} "
+                f"({listing(first, 3)}). Spell the ids alike in both, or name their column "
+                "with --id."
+            )
+        best = max(matches, key=matches.__getitem__)
+        rivals = [
+            j
+            for j, count in matches.items()
+            if count == matches[best]
+            and bool(ID_HEADING.fullmatch(self.headings[j]))
+            == bool(ID_HEADING.fullmatch(self.headings[best]))
+            and (self._columns[j] != self._columns[best]).any()
+        ]
+        if rivals:
+            raise InputError(
+                f"The samples of {source} match the columns "
+                f"{listing(self.header[j] for j in [best, *rivals])} of {self.name} equally well. "
+                "Name the right one with --id."
+            )
+        return best
+
+    def join(
+        self, samples: np.ndarray, source: str, account: Account
+    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Which samples are in the sheet, and its columns in the order of `samples`."""
+        id_column = self._id_column(samples, source)
+        ids = self._columns[id_column]
+        listed = [(row, id) for row, id in enumerate(ids) if id not in ("", self.header[id_column])]
+        if twice := repeated(id for _, id in listed):
+            raise InputError(
+                f"{self.name} has more than one row for {listing(twice)} in column "
+                f"{self.header[id_column]!r}. Keep one row for each sample."
+            )
+        exact = {id: row for row, id in listed}
+        rows = np.array([exact.get(sample, -1) for sample in samples], dtype=int)
+
+        # What is left is matched more loosely, but only where that leaves no choice.
+        taken = set(samples)
+        spare = [(_key(id), row) for row, id in listed if id not in taken]
+        lost = {place: _key(samples[place]) for place in np.flatnonzero(rows < 0)}
+        unclear = {*repeated(key for key, _ in spare), *repeated(lost.values())}
+        loose = {key: row for key, row in spare if key not in unclear}
+        respelled = [place for place, key in lost.items() if key in loose]
+        rows[respelled] = [loose[lost[place]] for place in respelled]
+        if respelled:
+            account.notes.append(
+                f"Matched {counted(len(respelled), 'sample')} to another spelling in {self.name}, "
+                f"such as {samples[respelled[0]]!r} to {ids[rows[respelled[0]]]!r}."
+            )
+
+        found, used = rows >= 0, set(rows.tolist())
+        unmatched = {
+            f"in {source} but not in {self.name}": samples[~found].tolist(),
+            f"in {self.name} but not in {source}": [id for row, id in listed if row not in used],
+        }
+        for reason, names in unmatched.items():
+            account.drop("sample", reason, names)
+            if names:
+                account.warnings.append(
+                    f"Left out {counted(len(names), 'sample')} {reason}: {listing(names)}."
+                )
+        asked = {fold(name) for _, name in self._request.roles}
+        return found, {
+            name: np.where(found, column[rows], texts([""]))
+            for j, (name, column) in enumerate(
+                zip(make_unique(self.header), self._columns, strict=True)
+            )
+            if self.header[j] and (j != id_column or self.headings[j] in asked)
+        }

@@ -1,0 +1,128 @@
+"""A header and the cells under it: what text files, workbooks and Parquet all come down to."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from rocpanel.readers.cells import Cells
+from rocpanel.readers.names import ID_HEADING, counted, find, fold, listing
+from rocpanel.readers.numbers import Marks
+from rocpanel.readers.request import Account
+
+HEAD_ROWS = 200
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Table:
+    """`lines` is each row's number in the file, for messages."""
+
+    name: str
+    format: str
+    header: list[str]
+    cells: Cells
+    lines: np.ndarray
+    marks: Marks = field(default_factory=Marks)
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.arange(len(self.lines))
+
+    @cached_property
+    def headings(self) -> list[str]:
+        """The header in the form in which names are compared."""
+        return [fold(name) for name in self.header]
+
+    def has(self, *names: str) -> bool:
+        return all(fold(name) in self.headings for name in names)
+
+    def find(self, *names: str) -> int | None:
+        """The position of the first of these columns that the table has."""
+        present = next((name for name in names if self.has(name)), None)
+        return None if present is None else find(present, self.header, self.name)
+
+    def text(self, *names: str) -> np.ndarray:
+        """The first of these columns that the table has; blanks if it has none."""
+        column = self.find(*names)
+        if column is None:
+            return np.full(len(self.lines), "", dtype=object)
+        return self.cells.text(column)
+
+
+class Verbatim:
+    """The cells that may be ids or labels, where `001` and `1.10` must keep their spelling."""
+
+    def __init__(self, header: Sequence[str], names: Sequence[str] | None) -> None:
+        """With `names` None, as for a sample sheet, that is every cell."""
+        self.names = {fold(name) for name in names or ()}
+        self.columns = np.array(
+            [
+                names is None
+                or place < 2
+                or fold(name) in self.names
+                or bool(ID_HEADING.match(name))
+                for place, name in enumerate(header)
+            ]
+        )
+
+    def positions(self, row_names: Sequence[str]) -> np.ndarray:
+        """Where those cells are in a block of rows that is laid out flat."""
+        chosen = np.tile(self.columns, (len(row_names), 1))
+        named = {name for name in set(row_names) if fold(name) in self.names}
+        if named:
+            chosen[[name in named for name in row_names]] = True
+        return np.flatnonzero(chosen)
+
+
+def _filled(row: Sequence[str]) -> list[str]:
+    return [cell for cell in row if cell]
+
+
+def _has_numbers(row: Sequence[str]) -> bool:
+    return any(_NUMBER.fullmatch(cell) for cell in row)
+
+
+def usual_length(rows: Sequence[Sequence[str]]) -> int:
+    """The commonest length of the later rows, which are data and not titles."""
+    lengths = Counter(len(row) for row in rows[len(rows) // 2 :] if len(row) > 1)
+    return max(lengths, key=lambda length: (lengths[length], length), default=len(rows[0]))
+
+
+def find_header(rows: Sequence[Sequence[str]], names: Sequence[str]) -> int:
+    """Which of a file's first non-empty rows is the header, below any titles and comments."""
+    width = max(len(_filled(row[: usual_length(rows)])) for row in rows[len(rows) // 2 :])
+    wide = [place for place, row in enumerate(rows) if 2 * len(_filled(row)) >= max(width, 2)]
+    wide = [place for place in wide if len(_filled(rows[place])) > 1] or wide or [0]
+    keys = {fold(name) for name in names}
+    for place in wide[:20]:
+        if keys and any(fold(cell) in keys for cell in rows[place][1:50]):
+            return place
+    for place, following in zip(wide, wide[1:], strict=False):
+        row, below = rows[place], rows[following]
+        if row[0].startswith("#") and (below[0].startswith("#") or not _has_numbers(below)):
+            if len(_filled(row)) != width or below[0].startswith("#"):
+                continue
+        # A title or a row of merged headings has fewer names than the row of names under it.
+        names_below = _filled(below[1:])
+        is_title = (
+            len(_filled(row[1:])) != len(names_below)
+            and len(set(names_below)) == len(names_below)
+            and not _has_numbers(below)
+            and (any(map(_has_numbers, rows[following + 1 :])) or len(row) != len(below) - 1)
+            and (len(_filled(row)) < len(_filled(below)) or len(row) > len(below))
+        )
+        if not is_title:
+            return place
+    return wide[-1]
+
+
+def note_titles(rows: Sequence[Sequence[str]], source: str, account: Account) -> None:
+    if rows:
+        titles = listing((" ".join(_filled(row)) for row in rows), 2)
+        account.notes.append(
+            f"Skipped {counted(len(rows), 'row')} above the header of {source}: {titles}."
+        )
