@@ -1,0 +1,39 @@
+"""Writing files so that a reader sees the old one or the new one, and text stays text."""
+
+import uuid
+from pathlib import Path
+
+import pandas as pd
+
+from rocpanel.errors import InputError
+
+# What makes a spreadsheet take a cell for a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_atomically(path: str | Path, content: str | bytes) -> None:
+    """Write beside `path`, then rename over it."""
+    target = Path(path)
+    scratch = target.parent / f".{uuid.uuid4().hex}.partial"
+    try:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+        scratch.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}. Choose another path.") from None
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+def write_csv(path: str | Path, table: pd.DataFrame) -> None:
+    """Write the columns of `table`, with a ' before any text that a spreadsheet would run."""
+    safe = table.copy(deep=False)
+    for position, dtype in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            safe.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
+    header = [_as_text(str(name)) for name in table.columns]
+    write_atomically(path, safe.to_csv(index=False, header=header, lineterminator="\n"))
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

@@ -1,0 +1,80 @@
+"""Turning a table's columns into numbers, the same way in training and in scoring."""
+
+from collections.abc import Callable, Collection
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from rocpanel.arrays import Floats
+from rocpanel.errors import InputError
+
+# Squares of anything larger come near to overflow; no assay reports such values.
+LARGEST_VALUE = 1e100
+
+
+def name_some(names: Collection[object], show: Callable[[str], str] = repr) -> str:
+    """The first few names, and how many more there are."""
+    shown = [show(str(name)) for name, _ in zip(names, range(8), strict=False)]
+    more = len(names) - len(shown)
+    return ", ".join(shown) + (f" and {more:,} more" if more else "")
+
+
+def as_table(values: pd.DataFrame | np.ndarray) -> pd.DataFrame:
+    """A data frame with text for column names; an array's are x0, x1 and so on."""
+    if not isinstance(values, pd.DataFrame):
+        return pd.DataFrame(values, columns=_numbered(np.shape(values)[1]), copy=False)
+    if values.columns.inferred_type == "string":
+        return values
+    renamed = values.copy(deep=False)
+    renamed.columns = values.columns.map(str)
+    return renamed
+
+
+@lru_cache(maxsize=1)
+def _numbered(count: int) -> pd.Index:
+    return pd.Index([f"x{position}" for position in range(count)], dtype=object)
+
+
+def numeric_values(table: pd.DataFrame) -> Floats:
+    """The table as floats, with no copy where it is one block of them already."""
+    values = table.to_numpy()
+    if values.dtype not in (np.float32, np.float64):
+        try:
+            values = table.to_numpy(dtype=float, na_value=np.nan)
+        except (TypeError, ValueError):
+            text = table.select_dtypes(exclude=["number", "bool"]).columns
+            raise InputError(
+                f"Could not convert to numbers: {name_some(text)}. Markers must be numeric; "
+                "drop such a column, or name it as a covariate."
+            ) from None
+    require_finite(values, table.index, table.columns)
+    return values
+
+
+def require_finite(values: Floats, samples: pd.Index, features: pd.Index) -> None:
+    """Refuse infinities. Gaps (NaN) are fine."""
+    if not values.size:
+        return
+    for extreme in (np.fmax, np.fmin):
+        if abs(float(extreme.reduce(values, axis=None))) > LARGEST_VALUE:
+            column = np.nanargmax(np.abs(extreme.reduce(values, axis=0)))
+            row = np.nanargmax(np.abs(values[:, column]))
+            raise InputError(
+                f"Feature {str(features[column])!r} is infinite or too large for sample "
+                f"{str(samples[row])!r}, often from the log of zero. Correct it, or leave it blank."
+            )
+
+
+def levels_of(column: pd.Series) -> pd.Series:
+    """A categorical column as text that ignores letter case and outer spaces; blank is missing."""
+    text = column.astype("string").str.strip().str.casefold()
+    return text.mask(text.eq("").fillna(False))
+
+
+def indicator(column: pd.Series, level: str) -> Floats:
+    return (levels_of(column) == level).to_numpy(dtype=float, na_value=np.nan)
+
+
+def term_label(name: str, level: str | None) -> str:
+    return name if level is None else f"{name} = {level}"

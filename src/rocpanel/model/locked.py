@@ -1,0 +1,181 @@
+"""A panel with names on it, ready for samples that it has never seen."""
+
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rocpanel.arrays import Floats
+from rocpanel.errors import InputError, PanelWarning
+from rocpanel.model.columns import as_table, indicator, name_some, numeric_values, term_label
+from rocpanel.model.drift import outside_training_range, scale_warning, shifts
+from rocpanel.model.formula import Calibration, Formula
+
+
+@dataclass(frozen=True)
+class Term:
+    """One column of the formula: a marker, a numeric covariate, or one level of a categorical one.
+
+    `mean` and `sd` describe the training values after any log, to show how a new cohort shifts.
+    """
+
+    name: str
+    level: str | None
+    mean: float
+    sd: float
+
+    @property
+    def label(self) -> str:
+        return term_label(self.name, self.level)
+
+
+@dataclass(frozen=True)
+class LockedPanel:
+    """Everything needed to score a sample, and nothing about any one training sample.
+
+    Attributes
+    ----------
+    classes : (control, case), or every class. Scores rise with disease.
+    terms, formula : the columns, and how they make the scores.
+    calibration, cut_off_rule : from scores to probabilities and calls, and how that was chosen.
+    library : the features that sum to a sample's library size, where values are counts.
+    """
+
+    method: str
+    classes: tuple[str, ...]
+    ordered: bool
+    terms: tuple[Term, ...]
+    formula: Formula
+    calibration: Calibration
+    cut_off_rule: str
+    library: tuple[str, ...] = ()
+
+    @property
+    def markers(self) -> list[str]:
+        return [t.name for t, m in zip(self.terms, self.formula.measured, strict=True) if m]
+
+    @property
+    def covariates(self) -> list[str]:
+        clinical = (t.name for t, m in zip(self.terms, self.formula.measured, strict=True) if not m)
+        return list(dict.fromkeys(clinical))
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that a new table must have."""
+        return list(dict.fromkeys([*self.markers, *self.covariates, *self.library]))
+
+    def values(self, table: pd.DataFrame) -> Floats:
+        """Samples x terms: the panel's columns, found by name and normalised but not logged."""
+        table = as_table(table)
+        self._require_columns(table.columns)
+        library = numeric_values(table[list(self.library)]) if self.library else None
+        values = np.empty((len(table), len(self.terms)))
+        measured = self.formula.measured
+        values[:, measured] = self.formula.scale.normalise(
+            numeric_values(table[self.markers]), library
+        )
+        for position in np.flatnonzero(~measured):
+            term = self.terms[position]
+            if term.level is None:
+                values[:, position] = numeric_values(table[[term.name]])[:, 0]
+            else:
+                values[:, position] = indicator(table[term.name], term.level)
+        return values
+
+    def scores(self, table: pd.DataFrame) -> Floats:
+        """Samples x scores. Warns where the table is plainly on another scale than training."""
+        return self._scores(self.values(table))[0]
+
+    def score(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A row a sample: `sample`, `score`, `call`, `probability` and `warning`.
+
+        With two classes `probability` is the case's. With more it is the called class's, and
+        each class has its own column too.
+        """
+        values = self.values(table)
+        scores, off_scale = self._scores(values)
+        calls = self.calibration.calls(scores)
+        probabilities = self.calibration.probabilities(scores)
+        rows = np.arange(len(table))
+        several = len(self.classes) > 2
+        result = {
+            "sample": as_table(table).index.to_numpy(),
+            "score": scores[rows, calls] if scores.shape[1] > 1 else scores[:, 0],
+            "call": np.array(self.classes, dtype=object)[calls],
+            "probability": probabilities[rows, calls if several else 1],
+            "warning": self._sample_warnings(values, off_scale),
+        }
+        for position, name in enumerate(self.classes if several else ()):
+            if not self.ordered:
+                result[f"score_{name}"] = scores[:, position]
+            result[f"probability_{name}"] = probabilities[:, position]
+        return pd.DataFrame(result)
+
+    def decision_function(self, table: pd.DataFrame) -> Floats:
+        """The score minus the cut-off; with more than two classes, a logit a class."""
+        scores = self.scores(table)
+        if self.calibration.cut_off is None:
+            return self.calibration.logits(scores)
+        return scores[:, 0] - self.calibration.cut_off
+
+    def predict(self, table: pd.DataFrame) -> np.ndarray:
+        return np.array(self.classes, dtype=object)[self.calibration.calls(self.scores(table))]
+
+    def predict_proba(self, table: pd.DataFrame) -> Floats:
+        """Samples x classes, in the order of `classes`."""
+        return self.calibration.probabilities(self.scores(table))
+
+    def shifts(self, values: Floats) -> Floats:
+        """How far `values` are from the training means, in training SDs, after any log."""
+        return shifts(self.formula, *self._training_moments(), values)
+
+    def save(self, path: str | Path) -> None:
+        from rocpanel.model.storage import save_model  # which needs this class
+
+        save_model(self, path)
+
+    def _scores(self, values: Floats) -> tuple[Floats, bool]:
+        message = scale_warning(self.formula, *self._training_moments(), values)
+        if message:
+            warnings.warn(message, PanelWarning, stacklevel=3)
+        return self.formula.scores(values), message is not None
+
+    def _training_moments(self) -> tuple[Floats, Floats]:
+        return np.array([t.mean for t in self.terms]), np.array([t.sd for t in self.terms])
+
+    def _require_columns(self, present: pd.Index) -> None:
+        for names, need in (
+            ([*self.markers, *self.covariates], "the panel uses"),
+            (self.library, "counts are divided by their sum over all training features, including"),
+        ):
+            wanted = pd.Index(names, dtype=object)
+            absent = wanted[~wanted.isin(present)]
+            if len(absent):
+                raise InputError(
+                    f"The table lacks columns: {need} {name_some(absent)}. Add them, or if they "
+                    "go by other names here, give a mapping file (--mapping) or an m/z "
+                    "tolerance (--ppm)."
+                )
+            repeated = wanted[wanted.isin(present[present.duplicated()])]
+            if len(repeated):
+                raise InputError(f"More than one column is named {name_some(repeated)}; keep one.")
+
+    def _sample_warnings(self, values: Floats, off_scale: bool) -> np.ndarray:
+        notes = np.full(len(values), "values are not on the training scale; " * off_scale, object)
+        names = np.array([term.name for term in self.terms], dtype=object)
+        far = outside_training_range(self.formula, *self._training_moments(), values)
+        unseen = np.zeros(values.shape, dtype=bool)
+        is_level = np.array([term.level is not None for term in self.terms], dtype=bool)
+        for name in set(names[is_level]):
+            levels = names == name
+            unseen[:, levels] = (values[:, levels] == 0).all(axis=1, keepdims=True)
+        for flags, problem in (
+            (np.isnan(values), "missing, training centre used"),
+            (far & ~is_level, "far outside the training range"),
+            (unseen, "level not seen in training"),
+        ):
+            for row in np.flatnonzero(flags.any(axis=1)):
+                notes[row] += f"{problem}: {name_some(dict.fromkeys(names[flags[row]]), str)}; "
+        return np.array([note[:-2] for note in notes], dtype=object)

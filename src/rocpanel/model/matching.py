@@ -1,0 +1,79 @@
+"""Finding a panel's markers among columns that go by other names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rocpanel.errors import InputError
+from rocpanel.model.columns import name_some
+
+# A peak's name is its m/z, perhaps behind a prefix: 3896.64, mz_3896.64, m/z 3896.64, X3896.64.
+_PEAK_NAME = r"(?i)^\s*(?:m[/.]?z|x|m)?[ _:=.]?(\d+(?:\.\d+)?)\s*$"
+
+
+@dataclass(frozen=True)
+class MarkerMatch:
+    """A table under the panel's names, and a sentence for each column that was renamed."""
+
+    table: pd.DataFrame
+    notes: tuple[str, ...]
+
+
+def match_markers(
+    table: pd.DataFrame,
+    needed: Sequence[str],
+    *,
+    mapping: Mapping[str, str] | None = None,
+    ppm: float | None = None,
+) -> MarkerMatch:
+    """Rename columns to the `needed` names: by `mapping`, else by exact name, else by m/z.
+
+    `mapping` goes from the panel's name to the table's. A name that nothing matches is left for
+    the scoring to refuse; one that two peaks match is refused here.
+    """
+    columns = table.columns.map(str)
+    sources = {name: mapping[name] for name in needed if mapping and name in mapping}
+    absent = [source for source in sources.values() if source not in columns]
+    if absent:
+        raise InputError(f"The mapping names columns that the table lacks: {name_some(absent)}.")
+    if ppm is not None:
+        unmatched = [name for name in needed if name not in sources and name not in columns]
+        sources |= _match_peaks(unmatched, columns, ppm)
+    renamed = {name: source for name, source in sources.items() if name != source}
+    used = pd.Index([renamed.get(name, name) for name in needed])
+    if used.has_duplicates:
+        raise InputError(
+            f"Column {name_some(used[used.duplicated()])} matches more than one of the panel's "
+            "markers. Give each its own column in a mapping file (--mapping)."
+        )
+    if not renamed:
+        return MarkerMatch(table, ())
+    new_names = dict(zip(used, needed, strict=True))
+    kept = columns.isin(used)
+    return MarkerMatch(
+        table.loc[:, kept].set_axis([new_names[name] for name in columns[kept]], axis=1),
+        tuple(f"Marker {name} was read from column {source}." for name, source in renamed.items()),
+    )
+
+
+def _match_peaks(names: list[str], columns: pd.Index, ppm: float) -> dict[str, str]:
+    if not ppm > 0:
+        raise InputError(f"ppm must be above 0, not {ppm}.")
+    peaks = _masses(columns)
+    sources = {}
+    for name, mass in zip(names, _masses(pd.Index(names, dtype=object)), strict=True):
+        near = columns[np.abs(peaks - mass) <= mass * ppm * 1e-6]
+        if len(near) > 1:
+            raise InputError(
+                f"Marker {name} is ambiguous: peaks {name_some(near, str)} are all within "
+                f"{ppm:g} ppm. Lower --ppm, or choose one in a mapping file (--mapping)."
+            )
+        if len(near):
+            sources[name] = near[0]
+    return sources
+
+
+def _masses(names: pd.Index) -> np.ndarray:
+    return names.str.extract(_PEAK_NAME, expand=False).astype(float).to_numpy()
