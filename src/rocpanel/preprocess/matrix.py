@@ -1,0 +1,100 @@
+"""The numbers behind a table: measured features, and covariates with levels spelled out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from rocpanel.arrays import Floats, Ints
+from rocpanel.errors import InputError
+from rocpanel.model import ValueScale
+from rocpanel.model.columns import indicator, levels_of, numeric_values, term_label
+
+_MOST_LEVELS = 50
+# Up to this size a matrix is copied into the one layout that is compiled already. Past it, the
+# kernels are compiled for the layout that came, because a copy would double the memory.
+_LARGEST_COPY = 2**24
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Raw values for every sample. Columns are numbered features first, then covariate terms."""
+
+    features: Floats
+    clinical: Floats
+
+    @property
+    def n_features(self) -> int:
+        return self.features.shape[1]
+
+    def values(self, rows: Ints, columns: Ints, scale: ValueScale) -> Floats:
+        """The given columns for the given rows, normalised as a formula expects them."""
+        measured = columns < self.n_features
+        values = np.empty((len(rows), len(columns)))
+        values[:, measured] = scale.normalise(
+            self.features[rows[:, None], columns[measured]],
+            self.features[rows] if scale.counts else None,
+        )
+        if self.clinical.size:
+            values[:, ~measured] = self.clinical[
+                rows[:, None], columns[~measured] - self.n_features
+            ]
+        return values
+
+
+@dataclass(frozen=True)
+class ColumnNames:
+    """What a Matrix's columns are called."""
+
+    features: pd.Index
+    clinical: tuple[tuple[str, str | None], ...]
+
+    def term(self, column: int) -> tuple[str, str | None]:
+        """A column's name, and its level if it is one."""
+        if column < len(self.features):
+            return str(self.features[column]), None
+        return self.clinical[column - len(self.features)]
+
+    def label(self, column: int) -> str:
+        return term_label(*self.term(column))
+
+
+def read_only(values: Floats) -> Floats:
+    """A view that cannot be written, since kernels are compiled apart for each kind of array."""
+    view = np.asarray(values).view()
+    view.flags.writeable = False
+    return view
+
+
+def split_table(table: pd.DataFrame, covariates: Ints) -> tuple[Matrix, ColumnNames]:
+    """Part `table` into its features and the covariates at the given positions."""
+    positions = np.delete(np.arange(table.shape[1]), covariates)
+    if not len(positions):
+        raise InputError("The table has no features to choose markers from.")
+    # A slice of a data frame is a view, where a list of positions is a copy.
+    unbroken = positions[-1] - positions[0] == len(positions) - 1
+    measured = table.iloc[:, slice(positions[0], positions[-1] + 1) if unbroken else positions]
+    features = numeric_values(measured)
+    if features.size <= _LARGEST_COPY:
+        features = np.ascontiguousarray(features, dtype=float)
+    terms = [term for position in covariates for term in _encode(table.iloc[:, position])]
+    clinical = np.empty((len(table), len(terms)))
+    for position, (_, values) in enumerate(terms):
+        clinical[:, position] = values
+    names = ColumnNames(measured.columns, tuple(name for name, _ in terms))
+    return Matrix(read_only(features), read_only(clinical)), names
+
+
+def _encode(column: pd.Series) -> Sequence[tuple[tuple[str, str | None], Floats]]:
+    name = str(column.name)
+    if pd.api.types.is_numeric_dtype(column.infer_objects()):
+        return [((name, None), numeric_values(column.to_frame())[:, 0])]
+    # Every level gets a column. One that no training sample has is constant, and so is dropped.
+    levels = sorted(levels_of(column).dropna().unique())
+    if len(levels) > _MOST_LEVELS:
+        raise InputError(
+            f"Covariate {name!r} is text with {len(levels)} different values; the limit is "
+            f"{_MOST_LEVELS}. Merge them into fewer, or correct it if it should be numbers."
+        )
+    return [((name, level), indicator(column, level)) for level in levels]

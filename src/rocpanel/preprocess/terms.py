@@ -1,0 +1,153 @@
+"""The candidates' training values as the solvers want them: a standardised row for each.
+
+This is the compiled twin of `Formula.terms`; a test holds the two together.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rocpanel.arrays import Floats, Ints
+from rocpanel.compiled import kernel, row_dot, soft_log
+from rocpanel.model import Formula
+from rocpanel.preprocess.matrix import Matrix, read_only
+from rocpanel.preprocess.survey import Reading, Survey, read
+
+# A squashed term is about linear within this many SDs of its centre, and levels off past it.
+_SQUASH_WIDTH = 1.5
+_CELLS_AT_A_TIME = 2**21
+
+
+@dataclass(frozen=True)
+class Terms:
+    """`z` is columns x training rows, each with mean 0 and SD 1, or all 0 if it is constant."""
+
+    columns: Ints
+    z: Floats
+    means: Floats
+    sds: Floats
+    centres: Floats
+    spreads: Floats
+    offsets: Floats  # a formula's term is offset + z / gain
+    gains: Floats
+
+
+@dataclass(frozen=True)
+class TermMaker:
+    """Makes terms for one training set. `shares` weighs the rows for the centre of a squash."""
+
+    matrix: Matrix
+    rows: Ints
+    found: Survey
+    shares: Floats
+    squash: bool
+
+    def make(self, columns: Ints) -> Terms:
+        """Terms for `columns` of the matrix, any covariates last."""
+        found, n_features = self.found, self.matrix.n_features
+        n_measured = int(np.count_nonzero(columns < n_features))
+        z = np.empty((len(columns), len(self.rows)))
+        _gather(
+            read_only(self.matrix.features),
+            self.rows,
+            columns[:n_measured],
+            found.row_factors,
+            found.reading,
+            z,
+        )
+        if n_measured < len(columns):
+            z[n_measured:] = self.matrix.clinical[self.rows][:, columns[n_measured:] - n_features].T
+        return Terms(columns, z, *_standardise(z, self.shares, n_measured * self.squash))
+
+    def formula(self, terms: Terms, chosen: Ints, coefficients: Floats) -> Formula:
+        """The formula whose scores are `coefficients @ z[chosen]`, up to a constant."""
+        measured = terms.columns[chosen] < self.matrix.n_features
+        return Formula(
+            self.found.scale,
+            measured,
+            measured & self.squash,
+            terms.centres[chosen],
+            terms.spreads[chosen],
+            coefficients * terms.gains[chosen],
+        )
+
+    def products(self, columns: Ints, vectors: Floats) -> Floats:
+        """Vectors x columns: each vector's product with each term, a few terms at a time."""
+        return np.hstack([_products(self.make(part).z, vectors) for part in self._parts(columns)])
+
+    def _parts(self, columns: Ints) -> Iterator[Ints]:
+        step = max(64, _CELLS_AT_A_TIME // len(self.rows))
+        return (columns[start : start + step] for start in range(0, len(columns), step))
+
+
+@kernel
+def _gather(
+    features: Floats,
+    rows: Ints,
+    columns: Ints,
+    row_factors: Floats,
+    reading: Reading,
+    z: Floats,
+) -> None:
+    # A few rows at a time, so that their pages and cache lines serve many columns.
+    for start in range(0, len(rows), 32):
+        block, factors = rows[start : start + 32], row_factors[start : start + 32]
+        for j in range(len(columns)):
+            column, out = np.uint64(columns[j]), z[j, start : start + 32]
+            for i in range(len(block)):
+                out[i] = read(features[np.uint64(block[i]), column], reading) * factors[i]
+    if reading.knee:
+        soft_log(z.reshape(z.size)[: len(columns) * len(rows)], reading.knee)
+
+
+@kernel
+def _standardise(
+    z: Floats, shares: Floats, n_squashed: int
+) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats]:
+    n_terms, n_rows = z.shape
+    means, sds = np.empty(n_terms), np.empty(n_terms)
+    centres, spreads = np.empty(n_terms), np.empty(n_terms)
+    offsets, gains = np.zeros(n_terms), np.empty(n_terms)
+    for j in range(n_terms):
+        present, total, weight, weighted = 1e-300, 0.0, 1e-300, 0.0
+        for i in range(n_rows):
+            known = z[j, i] == z[j, i]
+            x, share = (z[j, i], shares[i]) if known else (0.0, 0.0)
+            present += 1.0 if known else 0.0
+            total += x
+            weight += share
+            weighted += share * x
+        mean, squares = total / present, 0.0
+        for i in range(n_rows):
+            squares += (z[j, i] - mean) ** 2 if z[j, i] == z[j, i] else 0.0
+        sd = np.sqrt(squares / n_rows)
+        varies, squashed = sd > 1e-13 * abs(mean), j < n_squashed
+        means[j], sds[j] = mean, sd if varies else 1.0
+        # A squash is steepest midway between the classes, where it matters.
+        centres[j] = centre = weighted / weight if squashed else mean
+        spreads[j] = sds[j] * (_SQUASH_WIDTH if squashed else 1.0)
+        gains[j] = 1.0 if varies else 0.0
+        scale = gains[j] / spreads[j]
+        for i in range(n_rows):
+            z[j, i] = (z[j, i] - centre) * scale if z[j, i] == z[j, i] else 0.0
+        if squashed and varies:
+            total, squares = 0.0, 0.0
+            for i in range(n_rows):
+                z[j, i] /= np.sqrt(1 + z[j, i] ** 2)
+                total += z[j, i]
+                squares += z[j, i] ** 2
+            offsets[j] = offset = total / n_rows
+            gains[j] = gain = 1 / np.sqrt(squares / n_rows - offset * offset)
+            for i in range(n_rows):
+                z[j, i] = (z[j, i] - offset) * gain
+    return means, sds, centres, spreads, offsets, gains
+
+
+@kernel
+def _products(z: Floats, vectors: Floats) -> Floats:
+    products = np.empty((len(vectors), len(z)))
+    for j in range(len(z)):
+        for v in range(len(vectors)):
+            products[v, j] = row_dot(z, j, vectors[v])
+    return products
