@@ -1,0 +1,88 @@
+"""What a method is given, and what it must give back."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from rocpanel.arrays import Floats, Ints
+from rocpanel.objectives import Objective, build_objective
+from rocpanel.preprocess.layout import Layout
+from rocpanel.preprocess.screening import Ranking, Screen
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fit: every training row is in `z`, and those of fold `fit` must not be learned from.
+
+    Attributes
+    ----------
+    z : terms x rows, standardised. It is shared by all the fits of one tuning.
+    candidates : the rows of `z` that this fit may use. The first `n_forced` must be in the panel.
+    columns : each candidate's column in the matrix; a covariate's is past the last feature.
+    tail : the share of controls, from the top, that the objective counts.
+    """
+
+    z: Floats
+    candidates: Ints
+    columns: Ints
+    n_forced: int
+    n_covariates: int
+    layout: Layout
+    ranking: Ranking
+    fit: int
+    tail: float
+
+    def objective(self) -> Objective:
+        return build_objective(self.layout, self.fit, self.tail)
+
+    def ranked(self, values: Floats, for_covariates: float) -> Floats:
+        """The candidates' entries in one of the ranking's arrays."""
+        picked = values[self.fit].take(self.columns, axis=-1, mode="clip")
+        picked[..., : self.n_covariates] = for_covariates
+        return picked
+
+
+@dataclass(frozen=True)
+class Path:
+    """Panels from the simplest on. Every fit of one method gives the same number of points.
+
+    `coefficients` is points x candidates x scores. `sigma` is the scale on which the method
+    smooths its scores, and `details` is whatever else it has to show.
+    """
+
+    coefficients: Floats
+    sigma: float = 1.0
+    details: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def sizes(self, n_covariates: int) -> Ints:
+        """The number of markers at each point."""
+        return self.coefficients[:, n_covariates:].any(axis=2).sum(axis=1)
+
+
+class Method(ABC):
+    """A way to make a path. Tuning picks one point of it by cross-validation."""
+
+    name: ClassVar[str]
+    squash = False
+    paper_cv_score = False
+
+    @abstractmethod
+    def screen(self, n_rows: int, n_features: int) -> Screen:
+        """Which features become candidates."""
+
+    @abstractmethod
+    def path(self, problem: Problem) -> Path: ...
+
+    def choose(self, cv_scores: Floats, sizes: Ints) -> int:
+        """The point to lock, given each point's cross-validated score and number of markers."""
+        return int(cv_scores.argmax())
+
+    def kept_columns(self) -> tuple[int, ...]:
+        """Features that must pass the screen."""
+        return ()
+
+    def seeks_suppressors(self, n_rows: int) -> bool:
+        """Whether to screen a second time, for features that help only beside others."""
+        return False

@@ -1,0 +1,217 @@
+"""Threshold gradient descent regularisation on the smoothed AUC (Ma and Huang 2005)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from rocpanel.arrays import Floats, Ints
+from rocpanel.compiled import kernel, row_dot
+from rocpanel.methods.base import Method, Path, Problem
+from rocpanel.objectives import Objective, evaluate
+from rocpanel.preprocess.screening import Screen
+
+# A tau whose CV score is within this of the best is comparable with it.
+COMPARABLE = 0.01
+_VANISHED = 1e-12
+
+
+@dataclass(frozen=True)
+class TGDR(Method):
+    """One run of `max_steps` for each tau, each sampled at `steps`. `anchor` is a column."""
+
+    taus: tuple[float, ...]
+    sigma: float | Literal["paper", "mean"]
+    step: float | Literal["auto"]
+    max_steps: int
+    n_checkpoints: int | None
+    screen_size: int | None
+    anchor: int | None
+    paper_cv_score: bool = False
+
+    name = "tgdr"
+
+    @cached_property
+    def steps(self) -> Ints:
+        """The steps at which the path is kept: closer together early, where it moves fastest."""
+        if self.n_checkpoints is None or self.n_checkpoints > self.max_steps:
+            return np.arange(self.max_steps + 1)
+        spaced = np.linspace(0, 1, self.n_checkpoints) ** 2 * self.max_steps
+        return np.unique(spaced.round().astype(np.int64))
+
+    def screen(self, n_rows: int, n_features: int) -> Screen:
+        return Screen(self.screen_size)
+
+    def kept_columns(self) -> tuple[int, ...]:
+        return () if self.anchor is None else (self.anchor,)
+
+    def path(self, problem: Problem) -> Path:
+        t = problem.ranked(problem.ranking.t, 0.0)
+        eligible = (
+            np.abs(t) if self.anchor is None else 2.0 * (problem.columns == self.anchor) + abs(t)
+        )
+        eligible[:, : problem.n_covariates] = -1
+        anchors = eligible.argmax(axis=1)
+        signs = np.where(t[np.arange(len(t)), anchors] < 0, -1.0, 1.0)
+        sigma = self._sigma(problem, problem.candidates[anchors[0]])
+        objective = problem.objective()
+        runs = [
+            descend(
+                objective,
+                problem.z,
+                problem.candidates,
+                problem.n_forced,
+                anchors,
+                signs,
+                tau,
+                sigma,
+                0.0 if self.step == "auto" else self.step,
+                self.steps,
+            )
+            for tau in self.taus
+        ]
+        coefficients = runs[0][0] if len(runs) == 1 else np.concatenate([run[0] for run in runs])
+        details = {
+            "anchors": anchors,
+            "largest_gradient": np.array([run[1] for run in runs]),
+            "step": np.array([run[2] for run in runs]),
+        }
+        return Path(coefficients, sigma, details)
+
+    def best_points(self, cv_scores: Floats) -> Ints:
+        """For each tau, the point with the best CV score."""
+        by_tau = cv_scores.reshape(len(self.taus), -1)
+        return by_tau.argmax(axis=1) + np.arange(len(by_tau)) * by_tau.shape[1]
+
+    def choose(self, cv_scores: Floats, sizes: Ints) -> int:
+        points = self.best_points(cv_scores)
+        comparable = points[cv_scores[points] >= cv_scores.max() - COMPARABLE]
+        return int(comparable[np.lexsort((-cv_scores[comparable], sizes[comparable]))[0]])
+
+    def _sigma(self, problem: Problem, anchor: int) -> float:
+        if not isinstance(self.sigma, str):
+            return self.sigma
+        layout = problem.layout
+        n_classes = layout.codes.shape[1]
+        classes = np.repeat(np.arange(len(layout.bounds) - 1) % n_classes, np.diff(layout.bounds))
+        training = layout.folds != problem.fit
+        controls = np.sort(problem.z[anchor, training & (classes == 0)])
+        cases = problem.z[anchor, training & (classes > 0)]
+        return (_pair_distance(cases, controls, self.sigma) or 5.0) / 5
+
+
+def _pair_distance(cases: Floats, controls: Floats, rule: str) -> float:
+    """The mean, or the smallest non-zero, |case - control|, from sorted `controls`."""
+    if not len(cases) or not len(controls):
+        return 0.0
+    below = np.searchsorted(controls, cases)
+    if rule == "mean":
+        sums = np.concatenate([[0], controls.cumsum()])
+        totals = cases * (2 * below - len(controls)) + sums[-1] - 2 * sums[below]
+        return float(totals.mean() / len(controls))
+    padded = np.concatenate([[-np.inf], controls, [np.inf]])
+    above = padded[np.searchsorted(controls, cases, side="right") + 1]
+    nearest = np.minimum(cases - padded[below], above - cases).min()
+    return float(nearest) if np.isfinite(nearest) else 0.0
+
+
+@kernel
+def descend(
+    objective: Objective,
+    z: Floats,
+    candidates: Ints,
+    n_forced: int,
+    anchors: Ints,
+    signs: Floats,
+    tau: float,
+    sigma: float,
+    step: float,
+    checkpoints: Ints,
+) -> tuple[Floats, Floats, float]:
+    """The coefficients at each checkpoint, the largest gradient at each step, and the step size.
+
+    Score k holds candidate `anchors[k]` at `signs[k]`. Several scores share one panel, as the
+    threshold is on the length of a candidate's gradient over all of them. Forced candidates move
+    at every step. A `step` of 0 is chosen from the first gradient.
+
+    A gradient is z_j . w, so it has changed by at most |z_j| times the distance that w has
+    travelled since it was last computed. While that leaves it under the threshold it is skipped,
+    and the path is the same.
+    """
+    n_candidates, n_scores, n_rows = len(candidates), len(anchors), z.shape[1]
+    path = np.zeros((len(checkpoints), n_candidates, n_scores))
+    largest = np.zeros(checkpoints[-1])
+    beta, gradient = np.zeros((n_candidates, n_scores)), np.zeros((n_candidates, n_scores))
+    scores, pull = np.empty((n_scores, n_rows)), np.empty((n_scores, n_rows))
+    last_pull = np.zeros((n_scores, n_rows))
+    # A candidate's gradient is at most its `ceiling` plus the distance travelled so far.
+    lengths, ceilings = np.zeros(n_candidates), np.empty(n_candidates)
+    fresh, norm = np.empty(n_candidates, np.int64), 0.0
+    for j in range(n_candidates):
+        ceilings[j] = np.inf
+        norm = max(norm, np.sqrt(row_dot(z, candidates[j], z[candidates[j]])))
+    for k in range(n_scores):
+        beta[anchors[k], k] = signs[k]
+        for i in range(n_rows):
+            scores[k, i] = signs[k] * z[candidates[anchors[k]], i] / sigma
+    travelled, point, leader, runner_up = 0.0, 0, 0, 0
+    for iteration in range(checkpoints[-1] + 1):
+        if iteration == checkpoints[point]:
+            flat, kept = beta.reshape(beta.size), path[point].reshape(beta.size)
+            for a in range(len(flat)):
+                kept[a] = flat[a]
+            point += 1
+            if point == len(checkpoints):
+                break
+        evaluate(objective, scores, pull)
+        moved = 0.0
+        for k in range(n_scores):
+            for i in range(n_rows):
+                moved += (pull[k, i] - last_pull[k, i]) ** 2
+                last_pull[k, i] = pull[k, i]
+        travelled += norm * np.sqrt(moved) / sigma
+
+        # The last two leaders set a floor under the threshold; then all that could pass it.
+        top, n_fresh, done = 0.0, 1 + (runner_up != leader), 0
+        fresh[0], fresh[n_fresh - 1] = runner_up, leader
+        for sweep in range(2):
+            for f in range(done, n_fresh):
+                j, squares = np.uint64(fresh[f]), 0.0
+                for k in range(n_scores):
+                    gradient[j, k] = row_dot(z, candidates[j], pull[k]) / sigma
+                    if fresh[f] == anchors[k]:
+                        gradient[j, k] = 0.0
+                    squares += gradient[j, k] ** 2
+                lengths[j], ceilings[j] = np.sqrt(squares), -np.inf
+                if lengths[j] > top and fresh[f] >= n_forced:
+                    top = lengths[j]
+                    if fresh[f] != leader:
+                        leader, runner_up = fresh[f], leader
+            done = n_fresh
+            if sweep == 0:
+                floor = tau * top - travelled * (1 + 1e-9)
+                for c in range(n_candidates):
+                    if ceilings[c] >= floor:
+                        fresh[n_fresh] = c
+                        n_fresh += 1
+        largest[iteration] = top
+
+        n_moving = 0
+        for f in range(n_fresh):
+            c = fresh[f]
+            ceilings[c] = np.inf if c < n_forced else lengths[c] - travelled
+            if (c < n_forced or lengths[c] >= tau * top) and lengths[c] * sigma > _VANISHED:
+                fresh[n_moving] = c
+                n_moving += 1
+        if not step:
+            # Features that move together add up, and must share the step or overshoot.
+            step = sigma**2 * n_scores * min(1.0, 5 / max(n_moving, 1))
+        for f in range(n_moving):
+            c = fresh[f]
+            for k in range(n_scores):
+                change, term = step * gradient[c, k], candidates[c]
+                beta[c, k] += change
+                for i in range(n_rows):
+                    scores[k, i] += change / sigma * z[term, i]
+    return path, largest, step
