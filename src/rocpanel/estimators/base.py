@@ -1,0 +1,240 @@
+"""What the classifiers share: their common options, fitting, predicting and saving."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rocpanel.arguments import Seed, number_above, seed_from, whole_number
+from rocpanel.arrays import Flags, Floats
+from rocpanel.errors import InputError
+from rocpanel.estimators.inputs import Columns, check_labels, check_table, locate
+from rocpanel.fitting import Fit, Plan, Task, tune
+from rocpanel.fitting.classes import encode_labels
+from rocpanel.fitting.substitutes import find_substitutes
+from rocpanel.methods import Method
+from rocpanel.model import LockedPanel
+from rocpanel.model.columns import name_some
+from rocpanel.preprocess.matrix import split_table
+from rocpanel.preprocess.survey import Choice, ScaleOptions
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class BasePanel(SelectorMixin, ClassifierMixin, BaseEstimator):
+    """A classifier and feature selector that takes raw values with gaps.
+
+    Parameters
+    ----------
+    case : the diseased class. With 0/1 or boolean labels it is 1. Other labels are never guessed:
+        `fit` works without it, but `validate`, `save` and `specificity` ask for it.
+    order : every class, from least to most diseased, for one score that maximises the volume
+        under the ROC surface. Without it, more than two classes get a score each on one panel.
+    covariates : columns of X, numeric or categorical, that are always in, are never logged, and
+        do not count as markers.
+    include : features that must be in the panel. They count as markers.
+    candidates : the only features, beside `include`, that may be in the panel.
+    specificity : in (0, 1). Select and weight for the partial AUC above it, and put the cut-off
+        there. `predict` then follows that cut-off, not probability 0.5.
+    log, counts : "auto", True or False. Whether to log the values, and whether they are
+        sequencing counts, to be put per million within each sample first.
+    zero_is_missing : whether 0 means that a feature was not measured.
+    floor, ceiling, min_fold, min_range : clip the values, and drop the features whose training
+        max / min or max - min is smaller; see `GeneFilter`.
+    cv : the number of inner folds.
+    random_state : fixes the inner folds.
+
+    Attributes
+    ----------
+    markers_ : the names of the markers, the weightiest first. An array's are x0, x1 and so on.
+    coef_ : their weights on standardised terms, shape (n_markers,), or (n_classes, n_markers) with
+        a score a class. Positive means higher in disease, whichever class sorts last.
+    threshold_ : the cut-off on the score, or None with more than two classes.
+    model_ : the LockedPanel that `save` writes.
+    cross_fitted_scores_ : the score that each training sample got while its fold was held out.
+    n_unusable_ : how many features were constant, mostly missing or filtered out.
+    classes_, n_features_in_, feature_names_in_ : as in scikit-learn.
+    """
+
+    case: Any = None
+    order: Sequence[Any] | None = None
+    covariates: Columns = None
+    include: Columns = None
+    candidates: Columns = None
+    specificity: float | None = None
+    log: Choice = "auto"
+    counts: Choice = "auto"
+    zero_is_missing: bool = False
+    floor: float | None = None
+    ceiling: float | None = None
+    min_fold: float | None = None
+    min_range: float | None = None
+    cv: int = 5
+    random_state: Seed = 0
+
+    @abstractmethod
+    def _method(self, features: pd.Index, n_included: int) -> Method:
+        """Check the method's own options, and build it."""
+
+    @abstractmethod
+    def _describe(self, fit: Fit, task: Task) -> None:
+        """Set the attributes that show the method's path."""
+
+    def prepare(
+        self, X: Any, y: Any, *, groups: ArrayLike | None = None, batches: ArrayLike | None = None
+    ) -> Task:
+        """Check the data and options once, for one fit or for many. Nothing is learned here."""
+        table = check_table(X)
+        y = check_labels(y, table)
+        matrix, names = split_table(table, locate(table.columns, self.covariates, "covariates"))
+        classes, labels = encode_labels(y, self.case, self.order, groups, batches)
+        if labels.n_classes > 2 and not self.__sklearn_tags__().classifier_tags.multi_class:
+            raise InputError(
+                "Only binary classification is supported by PTIFS. For more classes use the "
+                "default method or TGDR, or compare the classes in pairs."
+            )
+        if self.specificity is not None:
+            number_above("specificity", self.specificity, 0, 1)
+            classes.require_case("A specificity")
+            if labels.n_classes > 2:
+                raise InputError("specificity is for two classes; leave it out with more.")
+        include = locate(names.features, self.include, "include")
+        allowed = None
+        if self.candidates is not None:
+            allowed = np.zeros(matrix.n_features, dtype=bool)
+            allowed[locate(names.features, self.candidates, "candidates")] = allowed[include] = True
+        plan = Plan(
+            method=self._method(names.features, len(include)),
+            scale=ScaleOptions(**{f.name: getattr(self, f.name) for f in fields(ScaleOptions)}),
+            n_folds=whole_number("cv", self.cv, 2, 20),
+            specificity=self.specificity,
+            include=tuple(include.tolist()),
+            allowed=allowed,
+        )
+        return Task(matrix, names, classes, labels, plan)
+
+    def fit(
+        self, X: Any, y: Any, *, groups: ArrayLike | None = None, batches: ArrayLike | None = None
+    ) -> Self:
+        """Learn every transform, select and tune the panel, and calibrate it.
+
+        Samples of one group stay in one inner fold. With batches, cases are compared only with
+        controls of their own batch.
+        """
+        table = check_table(X)
+        task = self.prepare(table, y, groups=groups, batches=batches)
+        task.classes.require_units(task.labels, 2, "a fit")
+        rng = np.random.default_rng(seed_from(self.random_state))
+        fit = tune(task.matrix, np.arange(len(table)), task.labels, task.plan, rng)
+        constant = np.setdiff1d(task.plan.include, fit.problem.columns)
+        if len(constant):
+            names = name_some(task.names.features[constant])
+            raise InputError(f"include names a feature that never varies: {names}.")
+
+        validate_data(self, X if hasattr(X, "columns") else table.to_numpy(), skip_check_array=True)
+        self._columns, self._classes = table.columns, task.classes
+        self.classes_ = task.classes.values
+        self.model_: LockedPanel = task.lock(fit)
+        used, formula = fit.panel(fit.point)
+        coefficients = fit.path.coefficients[fit.point, used[formula.measured]].T
+        self.markers_ = np.array(self.model_.markers, dtype=object)
+        self.coef_ = coefficients[0] if len(coefficients) == 1 else coefficients
+        self.n_unusable_ = int(np.count_nonzero(~fit.maker.found.usable))
+        self.threshold_ = fit.calibration.cut_off
+        scores = fit.cross_fitted_scores()
+        self.cross_fitted_scores_ = scores[:, 0] if scores.shape[1] == 1 else scores
+        self._describe(fit, task)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """The score minus the cut-off, signed so that positive means `classes_[1]`.
+
+        With more than two classes, a logit for each of `classes_`.
+        """
+        table = self._align(X)
+        decisions = self.model_.decision_function(table)
+        if decisions.ndim == 1:
+            return decisions if self._classes.by_code[1] else -decisions
+        return decisions[:, self._classes.by_code.argsort()]
+
+    def predict(self, X: Any) -> np.ndarray:
+        table = self._align(X)
+        calls = self.model_.calibration.calls(self.model_.scores(table))
+        return self.classes_[self._classes.by_code[calls]]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Probabilities for each of `classes_`, at the training set's prevalence."""
+        table = self._align(X)
+        return self.model_.predict_proba(table)[:, self._classes.by_code.argsort()]
+
+    def lock(self) -> LockedPanel:
+        """The panel on its own, with a score that rises with disease."""
+        check_is_fitted(self)
+        self._classes.require_case("A locked model")
+        return self.model_
+
+    def save(self, path: str | Path) -> None:
+        """Write the locked panel as JSON, for `load_model` and `rocpanel score`."""
+        self.lock().save(path)
+
+    def substitutes(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        groups: ArrayLike | None = None,
+        batches: ArrayLike | None = None,
+        per_marker: int = 3,
+    ) -> pd.DataFrame:
+        """Rows of `marker`, `substitute`, `correlation` and `auc_lost`, from the training data.
+
+        A substitute correlates with its marker by at least 0.5. The loss is in cross-validated AUC
+        with the weights refitted; it runs high, as the panel was chosen on these same samples.
+        """
+        task = self.prepare(self._align(X), y, groups=groups, batches=batches)
+        return find_substitutes(task, task.names.features.get_indexer(self.markers_), per_marker)
+
+    def _align(self, X: Any) -> pd.DataFrame:
+        """Columns go by name where training and X both have names, and otherwise by position."""
+        check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
+            return X
+        table = check_table(X).copy(deep=False)
+        if table.shape[1] != self.n_features_in_:
+            raise InputError(
+                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        table.columns = self._columns
+        return table
+
+    def _get_support_mask(self) -> Flags:
+        check_is_fitted(self)
+        return self._columns.isin([term.name for term in self.model_.terms])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def path_frame(fit: Fit, task: Task, points: slice, index: pd.Index) -> pd.DataFrame:
+    """Points x terms that are ever used; with a score a class, columns are (class, term)."""
+    coefficients = fit.path.coefficients[points]
+    used = coefficients.any(axis=(0, 2)).nonzero()[0]
+    names = [task.names.label(column) for column in fit.problem.columns[used]]
+    if coefficients.shape[2] == 1:
+        return pd.DataFrame(coefficients[:, used, 0], index=index, columns=names)
+    columns = pd.MultiIndex.from_product([task.classes.names, names])
+    return pd.DataFrame(
+        coefficients[:, used].swapaxes(1, 2).reshape(len(index), -1), index, columns
+    )

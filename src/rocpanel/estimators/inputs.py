@@ -1,0 +1,56 @@
+"""What scikit-learn users pass as X and y, and the ways in which they name columns."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
+
+from rocpanel.arrays import Ints
+from rocpanel.errors import InputError
+from rocpanel.model.columns import as_table, name_some
+
+Columns = str | int | Iterable[str | int] | None
+
+
+def check_table(X: Any) -> pd.DataFrame:
+    """X as a data frame with unique text names. Nothing is copied that need not be."""
+    if not isinstance(X, pd.DataFrame):
+        names = getattr(X, "columns", None)
+        X = check_array(X, dtype=(np.float64, np.float32), ensure_all_finite=False)
+        X = X if names is None else pd.DataFrame(X, columns=list(names), copy=False)
+    table = as_table(X)
+    if not table.columns.is_unique:
+        repeated = table.columns[table.columns.duplicated()].unique()
+        raise InputError(f"More than one column is named {name_some(repeated)}. Make them differ.")
+    return table
+
+
+def check_labels(y: Any, table: pd.DataFrame) -> np.ndarray:
+    if y is None:
+        raise InputError("A classifier requires y to be passed, but the target y is None.")
+    labels = column_or_1d(y, warn=True)
+    check_consistent_length(table, labels)
+    if labels.dtype.kind == "f" and np.isinf(labels).any():
+        raise InputError("A label is infinite. Correct it, or drop that sample.")
+    if not pd.isna(labels).any():  # missing labels get their own message
+        check_classification_targets(labels)
+    return labels
+
+
+def locate(columns: pd.Index, wanted: Columns, option: str) -> Ints:
+    """The positions of columns given by name or by position."""
+    if wanted is None:
+        return np.empty(0, dtype=np.intp)
+    items: list[Any] = [wanted] if isinstance(wanted, str | int | Integral) else list(wanted)
+    positions = columns.get_indexer([str(item) for item in items])
+    for place, item in enumerate(items):
+        if isinstance(item, Integral) and 0 <= int(item) < len(columns):
+            positions[place] = item
+    if (positions < 0).any():
+        absent = [item for item, position in zip(items, positions, strict=True) if position < 0]
+        raise InputError(f"{option} names what is not among the features: {name_some(absent)}.")
+    return pd.unique(positions)

@@ -1,0 +1,71 @@
+"""The default method, and the lasso that it is measured against."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from rocpanel.arguments import whole_number
+from rocpanel.errors import InputError
+from rocpanel.estimators.base import BasePanel, path_frame
+from rocpanel.fitting import Fit, Task
+from rocpanel.methods import Forward, Lasso
+
+MOST_MARKERS = 200
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class _SizedPanel(BasePanel):
+    n_markers: int | None = None
+    max_markers: int = 10
+
+    def _size(self, n_included: int) -> tuple[int, bool]:
+        """The largest panel, and whether smaller ones are to be tried."""
+        tuned = self.n_markers is None
+        name = "max_markers" if tuned else "n_markers"
+        size = whole_number(name, getattr(self, name), 1, MOST_MARKERS)
+        if n_included > size:
+            raise InputError(f"include names {n_included} markers, but {name} is {size}. Raise it.")
+        return size, tuned
+
+    def _describe(self, fit: Fit, task: Task) -> None:
+        sizes = pd.RangeIndex(1, len(fit.cv.scores) + 1, name="size")
+        self.cv_scores_ = pd.Series(fit.cv.scores, sizes, name="cv_score")
+        self.coef_path_ = path_frame(fit, task, slice(None), sizes)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class PanelClassifier(_SizedPanel):
+    """The best small panel, by forward selection on the binormal AUC.
+
+    Each marker is squashed, so that no outlier can pick it or carry a score. With batches, a
+    specificity or several classes, each step is decided on that smoothed objective itself.
+
+    Parameters
+    ----------
+    n_markers : a fixed size, or None for the smallest that is about as good as the best.
+    max_markers : the largest size that is tried where `n_markers` is None.
+
+    See `BasePanel` for the other parameters and attributes.
+
+    Attributes
+    ----------
+    cv_scores_ : the cross-validated smoothed AUC at each size. It is for tuning, and optimistic.
+    coef_path_ : sizes x terms.
+    """
+
+    def _method(self, features: pd.Index, n_included: int) -> Forward:
+        return Forward(*self._size(n_included))
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class LassoClassifier(_SizedPanel):
+    """The logistic lasso on rocpanel's preprocessing: the baseline in every run.
+
+    At each size it takes the last model on the penalty path with at most that many markers.
+    `squash` gives it the default method's squashed terms too. Otherwise as `PanelClassifier`.
+    """
+
+    squash: bool = False
+
+    def _method(self, features: pd.Index, n_included: int) -> Lasso:
+        return Lasso(*self._size(n_included), squash=self.squash)

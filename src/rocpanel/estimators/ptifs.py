@@ -1,0 +1,93 @@
+"""Wang et al.'s method as a classifier."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+from sklearn.utils import Tags
+
+from rocpanel.arguments import number_above, number_from, whole_number
+from rocpanel.estimators.base import path_frame
+from rocpanel.estimators.panel import MOST_MARKERS
+from rocpanel.estimators.tgdr import PaperPanel
+from rocpanel.fitting import Fit, Task
+from rocpanel.methods import PTIFS
+from rocpanel.methods.ptifs import EVENTS
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class PTIFSClassifier(PaperPanel):
+    """Parsimonious threshold-independent feature selection, for two classes.
+
+    From the best single feature, adds the one with the largest smoothed AUC on all samples plus
+    lambda times that on the misclassified ones. Any whose weight takes the wrong sign is
+    dropped. It stops when the panel's smoothed AUC reaches a threshold (Wang et al. 2007,
+    Bioinformatics 23:2788).
+
+    Parameters
+    ----------
+    misclassified_weight : the paper's lambda, at least 0.
+    threshold : in [0.5, 1), or None to choose it by cross-validation.
+    window : the paper's h, on the standardised scale.
+    ridge : the penalty that keeps the weights finite where the classes separate.
+    max_markers : the most markers that may be active.
+    screen : how many features to keep by t; None for all.
+    cv_score : "held_out" or "paper", as for `TGDRClassifier`.
+
+    See `BasePanel` for the other parameters and attributes.
+
+    Attributes
+    ----------
+    anchor_, auc_threshold_ : the anchor, and the threshold that was used.
+    cv_scores_, coef_path_ : by threshold.
+    trace_ : a row an event: `stage`, `feature`, `event` (entered, left or stored), `reason`, the
+        training `smoothed_auc` after that stage, and whether it came `before_stop`.
+    """
+
+    misclassified_weight: float = 1.0
+    threshold: float | None = None
+    window: float = 0.5
+    ridge: float = 0.01
+    max_markers: int = 20
+    screen: int | None = 200
+
+    def _method(self, features: pd.Index, n_included: int) -> PTIFS:
+        threshold = self.threshold
+        return PTIFS(
+            lambda_=number_from("misclassified_weight", self.misclassified_weight, 0),
+            window=number_above("window", self.window, 0),
+            ridge=number_above("ridge", self.ridge, 0),
+            threshold=None if threshold is None else number_from("threshold", threshold, 0.5, 1),
+            max_markers=whole_number(
+                "max_markers", self.max_markers, max(n_included, 1), MOST_MARKERS
+            ),
+            screen_size=self._screen_size(),
+            paper_cv_score=self._uses_paper_cv_score(),
+        )
+
+    def _describe(self, fit: Fit, task: Task) -> None:
+        method, details = task.plan.method, fit.path.details
+        assert isinstance(method, PTIFS)
+        thresholds = pd.Index(method.thresholds, name="threshold")
+        self.auc_threshold_ = float(thresholds[fit.point])
+        self.cv_scores_ = pd.Series(fit.cv.scores, thresholds, name="cv_score")
+        self.coef_path_ = path_frame(fit, task, slice(None), thresholds)
+        aucs, last_stage = details["aucs"], details["stages"][fit.point]
+        self.trace_ = pd.DataFrame(
+            [
+                (
+                    stage + 1,
+                    task.names.label(fit.problem.columns[candidate]),
+                    *EVENTS[event],
+                    aucs[stage - (EVENTS[event][0] == "stored")],
+                    stage <= last_stage,
+                )
+                for stage, candidate, event in details["events"]
+            ],
+            columns=["stage", "feature", "event", "reason", "smoothed_auc", "before_stop"],
+        )
+        self.anchor_ = self.trace_["feature"].iloc[fit.problem.n_forced]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
