@@ -1,0 +1,39 @@
+"""A short account of a result, for the terminal and for a notebook."""
+
+import textwrap
+from abc import ABC, abstractmethod
+from html import escape
+
+from rocpanel.validation.metric import Interval
+
+
+class Summarised(ABC):
+    @abstractmethod
+    def summary_lines(self) -> tuple[list[str], list[tuple[str, str]]]:
+        """Sentences, the first a headline; then rows of a name and a value."""
+
+    def __repr__(self) -> str:
+        sentences, rows = self.summary_lines()
+        width = max(len(name) for name, _ in rows)
+        lines = [textwrap.fill(sentence, 100) for sentence in sentences]
+        return "\n".join([*lines, "", *(f"{name:<{width}}  {value}" for name, value in rows)])
+
+    def _repr_html_(self) -> str:
+        (headline, *details), rows = self.summary_lines()
+        cell = '<td style="text-align:left">{}</td>'.format
+        table = "".join(
+            f"<tr>{cell(escape(name))}{cell(escape(value))}</tr>" for name, value in rows
+        )
+        text = escape(" ".join(details))
+        return f"<p><strong>{escape(headline)}</strong> {text}</p><table>{table}</table>"
+
+
+def figure_line(name: str, value: float, interval: Interval | None = None) -> tuple[str, str]:
+    bounds = "" if interval is None else f" (95% interval {interval[0]:.3f} to {interval[1]:.3f})"
+    return name, f"{value:.3f}{bounds}"
+
+
+def p_value_text(p_value: float | None, is_smallest: bool) -> str:
+    if p_value is None:
+        return "not tested"
+    return f"{p_value:.3g}" + " (the smallest that this many permutations can give)" * is_smallest

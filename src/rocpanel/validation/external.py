@@ -1,0 +1,221 @@
+"""`evaluate`: a locked panel on a new labelled cohort. Nothing is refitted, and nothing flipped."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from rocpanel import roc
+from rocpanel.arrays import Floats, Ints
+from rocpanel.errors import InputError, PanelWarning
+from rocpanel.fitting import Labels
+from rocpanel.fitting.classes import encode_design
+from rocpanel.model import LockedPanel, match_markers
+from rocpanel.model.columns import as_table, name_some
+from rocpanel.validation.display import Summarised, figure_line
+from rocpanel.validation.metric import Interval, Metric, proportion_interval
+from rocpanel.validation.probabilities import ProbabilityCheck, check_probabilities
+from rocpanel.validation.verdict import Verdict, separation
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Summarised):
+    """How a locked panel did on new samples. With several classes, "auc" is the `metric`.
+
+    Attributes
+    ----------
+    auc, auc_interval : for two classes the interval is DeLong's, in its score form.
+    scores : what `LockedPanel.score` gives, with each sample's `label`.
+    confusion : true classes x called classes, at the locked cut-off.
+    sensitivity, specificity and their intervals, calibration : two classes only. The intervals
+        are exact; with groups they are Wilson's, on the number of groups.
+    markers : a row a marker: its `shift` from the training mean in training SDs, its `sd_ratio`,
+        the number `missing`, its `weight`, and its own `auc` here in the trained direction.
+    within_batch_auc : None without batches.
+    notes, warnings : how columns were matched, and what needs a second look.
+    """
+
+    model: LockedPanel
+    metric: str
+    chance: float
+    verdict: Verdict
+    auc: float
+    auc_interval: Interval
+    error: float
+    scores: pd.DataFrame
+    confusion: pd.DataFrame
+    sensitivity: float | None
+    sensitivity_interval: Interval | None
+    specificity: float | None
+    specificity_interval: Interval | None
+    calibration: ProbabilityCheck | None
+    markers: pd.DataFrame
+    within_batch_auc: float | None
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    def summary_lines(self) -> tuple[list[str], list[tuple[str, str]]]:
+        counts = ", ".join(f"{n} {name}" for name, n in self.confusion.sum(axis=1).items())
+        rows = [("Samples", counts), figure_line(self.metric, self.auc, self.auc_interval)]
+        if self.sensitivity is not None and self.specificity is not None:
+            rows.append(figure_line("Sensitivity", self.sensitivity, self.sensitivity_interval))
+            rows.append(figure_line("Specificity", self.specificity, self.specificity_interval))
+        if self.within_batch_auc is not None:
+            rows.append(figure_line("Within batches", self.within_batch_auc))
+        rows.append(figure_line("Error rate", self.error))
+        return [self.verdict.headline, *self.verdict.details], rows
+
+
+def evaluate(
+    model: Any,
+    X: pd.DataFrame,
+    y: ArrayLike,
+    *,
+    groups: ArrayLike | None = None,
+    batches: ArrayLike | None = None,
+    mapping: Mapping[str, str] | None = None,
+    ppm: float | None = None,
+) -> Evaluation:
+    """Score a new cohort with `model`, a LockedPanel or a fitted classifier, and measure it.
+
+    `y` holds the model's class names, or positions in `model.classes` (1 is a case). Markers are
+    found by `mapping` (from the model's names to X's), by name, or by m/z within `ppm`.
+    """
+    panel: LockedPanel = model if isinstance(model, LockedPanel) else model.lock()
+    match = match_markers(as_table(X), panel.columns, mapping=mapping, ppm=ppm)
+    codes = _class_codes(y, panel.classes, len(X))
+    labels = Labels(
+        codes,
+        len(panel.classes),
+        panel.ordered,
+        encode_design(groups, "groups", len(codes)),
+        encode_design(batches, "batches", len(codes)),
+    )
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", PanelWarning)
+        table = panel.score(match.table)
+    cautions = [str(warning.message) for warning in caught]
+    values = panel.values(match.table)
+    scores = panel.formula.scores(values)
+    calls, metric = panel.calibration.calls(scores), Metric(labels.n_classes, labels.ordered)
+    auc, units, two = metric(codes, scores), labels.units_by_class(), labels.n_classes == 2
+    interval = metric.interval(auc, 0.0, units)
+    if two and units.min() > 1:
+        delong = roc.delong_interval(codes, scores[:, 0], groups=labels.groups)
+        interval = (delong.low, delong.high)
+    confusion = np.zeros((labels.n_classes,) * 2, dtype=int)
+    np.add.at(confusion, (codes, calls), 1)
+    sensitivity, sensitivity_interval = _rate(confusion, 1, labels) if two else (None, None)
+    specificity, specificity_interval = _rate(confusion, 0, labels) if two else (None, None)
+    markers = _marker_table(panel, values, codes)
+    cautions += _cautions(auc, metric, markers, table)
+    for caution in cautions:
+        warnings.warn(caution, PanelWarning, stacklevel=2)
+    table.insert(1, "label", np.array(panel.classes, dtype=object)[codes])
+    probabilities = table["probability"].to_numpy()
+    return Evaluation(
+        model=panel,
+        metric=metric.name,
+        chance=metric.chance,
+        verdict=_judge(panel.classes, metric, interval),
+        auc=auc,
+        auc_interval=interval,
+        error=float(np.mean(calls != codes)),
+        scores=table,
+        confusion=pd.DataFrame(
+            confusion, pd.Index(panel.classes, name="label"), pd.Index(panel.classes, name="call")
+        ),
+        sensitivity=sensitivity,
+        sensitivity_interval=sensitivity_interval,
+        specificity=specificity,
+        specificity_interval=specificity_interval,
+        calibration=check_probabilities(codes, probabilities, len(codes)) if two else None,
+        markers=markers,
+        within_batch_auc=None
+        if labels.batches is None
+        else metric.within(codes, scores, labels.batches),
+        notes=match.notes,
+        warnings=tuple(cautions),
+    )
+
+
+def _class_codes(y: ArrayLike, classes: tuple[str, ...], n_samples: int) -> Ints:
+    labels = np.asarray(y)
+    if labels.shape != (n_samples,):
+        raise InputError(f"y must have one label for each of the {n_samples} samples.")
+    codes = pd.Index(classes).get_indexer(labels.astype(str))
+    if (
+        codes.min() < 0
+        and labels.dtype.kind in "biuf"
+        and np.isin(labels, range(len(classes))).all()
+    ):
+        codes = labels.astype(int)
+    if codes.min() < 0:
+        raise InputError(
+            f"The labels {name_some(pd.unique(labels[codes < 0]))} are not among the model's "
+            f"classes, {name_some(classes)}. Rename them, or drop those samples."
+        )
+    absent = [name for code, name in enumerate(classes) if code not in codes]
+    if absent:
+        raise InputError(
+            f"The cohort has no {name_some(absent)}. Without every class, use `score`."
+        )
+    return codes
+
+
+def _rate(confusion: Ints, code: int, labels: Labels) -> tuple[float, Interval]:
+    right, total = int(confusion[code, code]), int(confusion[code].sum())
+    n_units = int(labels.units_by_class()[code])
+    if n_units == total:
+        return right / total, roc.exact_interval(right, total)
+    return right / total, proportion_interval(right / total, 0.0, n_units)
+
+
+def _marker_table(panel: LockedPanel, values: Floats, codes: Ints) -> pd.DataFrame:
+    measured, weights = panel.formula.measured, panel.formula.weights
+    shifts = pd.DataFrame(
+        panel.shifts(values)[:, measured], columns=pd.Index(panel.markers, name="marker")
+    )
+    table = pd.DataFrame(
+        {"shift": shifts.mean(), "sd_ratio": shifts.std(), "missing": shifts.isna().sum()}
+    )
+    if len(panel.classes) == 2:
+        table["weight"] = weights[0, measured]
+        signed = panel.formula.terms(values)[:, measured] * np.sign(weights[0, measured])
+        table["auc"] = [roc.auc(codes, term) for term in signed.T]
+    return table
+
+
+def _cautions(auc: float, metric: Metric, markers: pd.DataFrame, scores: pd.DataFrame) -> list[str]:
+    cautions = []
+    if auc < metric.chance:
+        cautions.append(
+            f"The score runs the other way in this cohort ({metric.name} {auc:.2f}). Its direction "
+            "was fixed in training and is not flipped; check which class is the case."
+        )
+    if "auc" in markers and len(reversed_ := markers.index[markers["auc"] < 0.3]):
+        cautions.append(
+            f"Taken alone, these markers run against their weights here: {name_some(reversed_, str)}."
+        )
+    if len(shifted := markers.index[markers["shift"].abs() > 1]):
+        cautions.append(
+            f"These markers are over one training SD from their training means, so the cut-off "
+            f"and probabilities may not carry over: {name_some(shifted, str)}."
+        )
+    if flagged := int((scores["warning"] != "").sum()):
+        cautions.append(f"{flagged} of {len(scores)} samples have a missing or unusual value.")
+    return cautions
+
+
+def _judge(classes: tuple[str, ...], metric: Metric, interval: Interval) -> Verdict:
+    if interval[0] > metric.chance:
+        return Verdict("evidence", f"{separation(classes, metric, interval)} in this cohort.")
+    return Verdict(
+        "no_evidence",
+        "There is no evidence that the panel works in this cohort.",
+        (f"The interval for the {metric.name} does not clear chance ({metric.chance:.2g}).",),
+    )

@@ -1,0 +1,38 @@
+"""How far a run has got, on standard error."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def progress_display(total: int, done: int, shown: bool) -> Iterator[Callable[[int], None]]:
+    """Yields what to call with each number of fits finished: a bar, or in a log, a line at times."""
+    console = Console(stderr=True, quiet=not shown, highlight=False)
+    if done:
+        console.print(f"Resuming: {done:,} of {total:,} fits are done already.")
+    if shown and (console.is_terminal or console.is_jupyter):
+        columns = ("Validating", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), "left")
+        with Progress(*columns, console=console, transient=True) as bar:
+            task = bar.add_task("", total=total, completed=done)
+            yield lambda count: bar.advance(task, count)
+        return
+    started = last_line = time.monotonic()
+    new = 0
+
+    def advance(count: int) -> None:
+        nonlocal new, last_line
+        new += count
+        now = time.monotonic()
+        if now - last_line > _SECONDS_BETWEEN_LINES:
+            last_line = now
+            left = timedelta(seconds=round((now - started) / new * (total - done - new)))
+            console.print(f"Validating: {done + new:,} of {total:,} fits, about {left} left.")
+
+    yield advance

@@ -1,0 +1,175 @@
+"""From the outcomes of all the trials to one result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rocpanel import roc
+from rocpanel.arrays import Floats, Ints
+from rocpanel.validation.batches import batch_effects
+from rocpanel.validation.job import Detail, Job, Kind, Outcome, Trial
+from rocpanel.validation.metric import (
+    Interval,
+    paired_interval,
+    proportion_interval,
+    split_variance,
+)
+from rocpanel.validation.probabilities import check_probabilities
+from rocpanel.validation.result import ValidationResult
+from rocpanel.validation.stability import selection_shares, stability_index
+from rocpanel.validation.verdict import judge
+
+
+@dataclass(frozen=True)
+class Names:
+    classes: tuple[str, ...]
+    features: pd.Index
+    samples: pd.Index
+    batches: pd.Index
+
+
+def summarise(
+    job: Job, outcomes: dict[Trial, Outcome], repeats: int, names: Names, specificity: float | None
+) -> ValidationResult:
+    labels, metric = job.labels, job.metric
+    observed = [outcome for trial, outcome in outcomes.items() if trial.kind == Kind.OBSERVED]
+    permuted = [outcome for trial, outcome in outcomes.items() if trial.kind == Kind.PERMUTED]
+    details = [outcome.detail for outcome in observed if outcome.detail is not None]
+    splits = _split_table(job, observed, details, names.features, specificity)
+    aucs = splits["auc"].to_numpy()
+    test_to_train = splits["n_test"].sum() / splits["n_train"].sum()
+    units = labels.units_by_class()
+    interval = metric.interval(float(aucs.mean()), split_variance(aucs, test_to_train), units)
+
+    def statistics(group: list[Outcome]) -> Floats:
+        values = [o.auc if labels.batches is None else o.within_batch_auc for o in group]
+        return np.nan_to_num(values, nan=metric.chance).reshape(-1, repeats).mean(axis=1)
+
+    # The same statistic on both sides is what makes the test exact.
+    observed_mean, permutation_means = statistics(observed[:repeats])[0], statistics(permuted)
+    as_good = int(np.count_nonzero(permutation_means >= observed_mean - 1e-12))
+    p_value = (1 + as_good) / (1 + len(permutation_means)) if permuted else None
+
+    gaps = [aucs - splits[name].to_numpy() for name in job.baselines]
+    baselines = pd.DataFrame(
+        [((aucs - gap).mean(), gap.mean(), *paired_interval(gap, test_to_train)) for gap in gaps],
+        pd.Index(list(job.baselines), name="baseline"),
+        ["auc", "difference", "low", "high"],
+        dtype=float,
+    )
+    batches = batch_effects(job, outcomes, names.classes, names.batches, test_to_train)
+    held_out = _held_out_table(details, labels.y, names)
+    frequency, positive_share = selection_shares(details, names.features)
+    sizes = np.array([detail.size_aucs for detail in details])
+    sensitivity, sensitivity_interval = _rate(splits, "sensitivity", units[1], test_to_train)
+    specificity, specificity_interval = _rate(splits, "specificity", units[0], test_to_train)
+    calibration = None
+    if "probability" in held_out:
+        is_case = (held_out["label"] == names.classes[1]).to_numpy().astype(int)
+        calibration = check_probabilities(is_case, held_out["probability"].to_numpy(), units.sum())
+    return ValidationResult(
+        classes=names.classes,
+        metric=metric.name,
+        chance=metric.chance,
+        verdict=judge(
+            names.classes,
+            metric,
+            batches.within_interval if batches else interval,
+            p_value,
+            len(permutation_means),
+            baselines,
+            batches is not None,
+        ),
+        auc=float(aucs.mean()),
+        auc_interval=interval,
+        error=float(splits["error"].mean()),
+        p_value=p_value,
+        p_is_smallest=bool(permuted) and not as_good,
+        observed_mean=float(observed_mean),
+        permutation_means=permutation_means,
+        split_aucs=aucs,
+        permuted_aucs=np.array([outcome.auc for outcome in permuted[::repeats]]),
+        permuted_errors=np.array([outcome.error for outcome in permuted[::repeats]]),
+        splits=splits,
+        held_out=held_out,
+        sensitivity=sensitivity,
+        sensitivity_interval=sensitivity_interval,
+        specificity=specificity,
+        specificity_interval=specificity_interval,
+        calibration=calibration,
+        selection_frequency=frequency,
+        positive_share=positive_share,
+        stability=stability_index(frequency, len(details)),
+        size_aucs=_size_table(sizes) if sizes.size else None,
+        baselines=baselines,
+        batches=batches,
+        train_fraction=job.train_fraction,
+        splits_per_permutation=repeats,
+        seed=job.seed,
+    )
+
+
+def _split_table(
+    job: Job,
+    observed: list[Outcome],
+    details: list[Detail],
+    features: pd.Index,
+    specificity: float | None,
+) -> pd.DataFrame:
+    labels, names, rows = job.labels, features.to_numpy(), []
+    for outcome, detail in zip(observed, details, strict=True):
+        y = labels.y[detail.test]
+        row: dict[str, Any] = {"auc": outcome.auc, "error": outcome.error}
+        row |= {"n_train": len(labels.y) - len(y), "n_test": len(y)}
+        if labels.n_classes == 2:
+            right = np.bincount(y, detail.calls == y) / np.bincount(y)
+            row |= {"sensitivity": right[1], "specificity": right[0]}
+        if labels.batches is not None:
+            row["within_batch_auc"] = outcome.within_batch_auc
+        if specificity is not None:
+            scores = detail.scores[:, 0]
+            row["partial_auc"] = roc.partial_auc(y, scores, specificity, mcclish=True)
+            row["sensitivity_at_specificity"] = roc.sensitivity_at(y, scores, specificity)
+        row |= dict(zip(job.baselines, detail.baseline_aucs, strict=True))
+        if detail.markers is not None:
+            row |= {"n_markers": len(detail.markers), "markers": tuple(names[detail.markers])}
+        rows.append(row)
+    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="split"))
+
+
+def _held_out_table(details: list[Detail], y: Ints, names: Names) -> pd.DataFrame:
+    rows = np.concatenate([detail.test for detail in details])
+    table = {
+        "split": np.repeat(np.arange(1, len(details) + 1), [len(d.test) for d in details]),
+        "sample": names.samples.take(rows),
+        "label": pd.Categorical.from_codes(y[rows], names.classes),
+        "call": pd.Categorical.from_codes(
+            np.concatenate([d.calls for d in details]), names.classes
+        ),
+    }
+    columns = {"score": np.concatenate([detail.scores for detail in details])}
+    probabilities = [d.probabilities for d in details if d.probabilities is not None]
+    if probabilities:
+        columns["probability"] = np.concatenate(probabilities)[:, int(len(names.classes) == 2) :]
+    for kind, values in columns.items():
+        headings = [kind] if values.shape[1] == 1 else [f"{kind}_{c}" for c in names.classes]
+        table |= dict(zip(headings, values.T, strict=True))
+    return pd.DataFrame(table)
+
+
+def _size_table(sizes: Floats) -> pd.DataFrame:
+    index = pd.RangeIndex(1, sizes.shape[1] + 1, name="size")
+    return pd.DataFrame({"auc": sizes.mean(axis=0), "sd": sizes.std(axis=0)}, index)
+
+
+def _rate(
+    splits: pd.DataFrame, name: str, n_units: int, test_to_train: float
+) -> tuple[float | None, Interval | None]:
+    """A mean rate, with the interval of a proportion of the class's samples, or wider."""
+    if name not in splits:
+        return None, None
+    rates = splits[name].to_numpy()
+    mean = float(rates.mean())
+    return mean, proportion_interval(mean, split_variance(rates, test_to_train), n_units)
