@@ -1,0 +1,181 @@
+"""The content of summary.json. The pages take their headline numbers from it too."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from enum import Enum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rocpanel.analysis import Analysis
+from rocpanel.model import LockedPanel
+from rocpanel.report.provenance import Provenance
+from rocpanel.study import Study
+from rocpanel.validation import BatchEffects, Evaluation, ValidationResult
+from rocpanel.version import __version__
+
+Summary = dict[str, Any]
+
+
+def summarise_run(analysis: Analysis, provenance: Provenance) -> Summary:
+    study, result, model = analysis.study, analysis.validation, analysis.model
+    splits = result.splits
+    at_specificity = None
+    if analysis.classifier.specificity is not None:
+        at_specificity = {
+            "specificity": analysis.classifier.specificity,
+            "sensitivity": splits["sensitivity_at_specificity"].mean(),
+            "partial_auc": splits["partial_auc"].mean(),
+        }
+    return plain(
+        {
+            "kind": "run",
+            **_performance(result),
+            "p_value": result.p_value,
+            "p_is_smallest": result.p_is_smallest,
+            **_panel(model, np.bincount(np.asarray(study.y))),
+            "n_features": study.X.shape[1] - len(study.covariates),
+            "n_unusable_features": analysis.n_unusable,
+            "n_groups": None if study.groups is None else study.groups.nunique(),
+            "panel": records(analysis.panel),
+            "stability": result.stability,
+            "baselines": records(result.baselines),
+            "at_specificity": at_specificity,
+            "batches": result.batches and _batches(result.batches),
+            "n_splits": len(splits),
+            "n_permutations": len(result.permutation_means),
+            "splits_per_permutation": result.splits_per_permutation,
+            "train_fraction": result.train_fraction,
+            "seed": result.seed,
+            "warnings": list(dict.fromkeys(analysis.warnings)),
+            **_reading(study),
+            **_origin(provenance),
+        }
+    )
+
+
+def summarise_evaluation(
+    evaluation: Evaluation, provenance: Provenance, study: Study | None
+) -> Summary:
+    reading = _reading(study or Study(pd.DataFrame()))
+    cautions = (*evaluation.warnings, *(study.warnings if study else ()))
+    return plain(
+        {
+            "kind": "evaluation",
+            **_performance(evaluation),
+            **_panel(evaluation.model, evaluation.confusion.sum(axis=1).to_numpy()),
+            "n_groups": None if study is None or study.groups is None else study.groups.nunique(),
+            "within_batch_auc": evaluation.within_batch_auc,
+            "confusion": evaluation.confusion.to_dict("index"),
+            "panel": records(evaluation.markers),
+            "warnings": list(dict.fromkeys(cautions)),
+            **reading,
+            "source": study and study.source,
+            "notes": [*reading["notes"], *evaluation.notes],
+            **_origin(provenance),
+        }
+    )
+
+
+def summarise_pairs(table: pd.DataFrame, runs: list[Summary], provenance: Provenance) -> Summary:
+    pairs = [
+        row | {"markers": run["markers"], "warnings": run["warnings"]}
+        for row, run in zip(table.to_dict("records"), runs, strict=True)
+    ]
+    shared = ("n_features", "n_splits", "n_permutations", "seed", "source", "notes", "exclusions")
+    return plain(
+        {
+            "kind": "pairwise",
+            "pairs": pairs,
+            "class_counts": {name: n for run in runs for name, n in run["class_counts"].items()},
+            "warnings": list(dict.fromkeys(text for run in runs for text in run["warnings"])),
+            **{key: runs[0][key] for key in shared},
+            **_origin(provenance),
+        }
+    )
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A dict a row, index included, with None for a gap."""
+    return plain(table.reset_index().to_dict("records"))
+
+
+def plain(value: Any) -> Any:
+    """`value` in the types of strict JSON, which has no NaN."""
+    if isinstance(value, np.generic | np.ndarray | pd.Index | pd.Series):
+        value = value.tolist()
+    if isinstance(value, Enum):
+        return plain(value.value)
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if value is None or value is pd.NA or (isinstance(value, float) and not math.isfinite(value)):
+        return None
+    return value if isinstance(value, str | int | float) else str(value)
+
+
+def _performance(result: ValidationResult | Evaluation) -> Summary:
+    names = ("metric", "chance", "auc", "auc_interval", "error")
+    rates = ("sensitivity", "sensitivity_interval", "specificity", "specificity_interval")
+    check = result.calibration
+    return {
+        "verdict": asdict(result.verdict),
+        **{name: getattr(result, name) for name in (*names, *rates)},
+        "calibration": check
+        and {name: getattr(check, name) for name in ("brier", "mean_predicted", "mean_observed")},
+    }
+
+
+def _panel(model: LockedPanel, counts: np.ndarray) -> Summary:
+    two = len(model.classes) == 2
+    return {
+        "case": model.classes[1] if two else None,
+        "control": model.classes[0] if two else None,
+        "n_cases": counts[1] if two else None,
+        "n_controls": counts[0] if two else None,
+        "n_samples": counts.sum(),
+        "class_counts": dict(zip(model.classes, counts, strict=True)),
+        "ordered": model.ordered,
+        "method": model.method,
+        "markers": model.markers,
+        "covariates": model.covariates,
+        "cut_off": model.calibration.cut_off,
+        "cut_off_rule": model.cut_off_rule,
+        "logged": model.formula.scale.log_knee is not None,
+        "counts_per_million": model.formula.scale.counts,
+    }
+
+
+def _batches(batches: BatchEffects) -> Summary:
+    return {
+        "batch_auc": batches.batch_auc,
+        "within_auc": batches.within_auc,
+        "within_interval": batches.within_interval,
+        "by_batch": [
+            {"batch": name, "class_counts": counts, "left_out_auc": auc}
+            for (name, counts), auc in zip(
+                batches.counts.to_dict("index").items(), batches.left_out, strict=True
+            )
+        ],
+    }
+
+
+def _reading(study: Study) -> Summary:
+    return {
+        "source": study.source,
+        "notes": study.notes,
+        "exclusions": [asdict(exclusion) for exclusion in study.exclusions],
+    }
+
+
+def _origin(provenance: Provenance) -> Summary:
+    return {
+        "version": __version__,
+        "run_id": provenance.run_id,
+        "command": provenance.command,
+        "options": provenance.options,
+        "inputs": provenance.inputs,
+    }
