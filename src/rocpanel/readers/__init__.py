@@ -93,6 +93,7 @@ def read_study(
         control=_as_texts(control),
         multiclass=multiclass,
         order=_as_texts(order),
+        samples=None if samples is None else Path(samples).expanduser(),
         id=id,
         where=_conditions(where),
         exclude=_as_texts(exclude),
@@ -109,6 +110,5 @@ def read_study(
         encoding=encoding,
     )
     account = Account()
-    sheet_path = None if samples is None else Path(samples).expanduser()
-    layout, sample_sheet = read_layout(Path(path).expanduser(), sheet_path, request, account)
+    layout, sample_sheet = read_layout(Path(path).expanduser(), request, account)
     return assemble(layout, request, sample_sheet, account)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rocpanel.errors import InputError
 from rocpanel.readers.features import choose_features, extract_values, name_features
-from rocpanel.readers.labels import assign_classes, merge_spellings, tally, value_key
+from rocpanel.readers.labels import assign_classes, merge_spellings, select, value_key
 from rocpanel.readers.layout import Layout
 from rocpanel.readers.names import absent, counted, find, listing, repeated
 from rocpanel.readers.numbers import NOT_MEASURED, Marks, as_cells, parse_numbers
@@ -49,19 +49,6 @@ class _SampleColumns:
                     )
         self.annotations[name] = values
         return name, values
-
-
-def select(values: np.ndarray, column: str, wanted: tuple[str, ...], source: str) -> np.ndarray:
-    """Which values meet a `--where`."""
-    places, distinct = pd.factorize(values)
-    keys = [value_key(value) for value in distinct]
-    for value in wanted:
-        if value_key(value) not in keys:
-            raise InputError(
-                f"No row of {source} meets --where {column}={value}. "
-                f"The column has {tally(values.tolist())}."
-            )
-    return np.isin(keys, [value_key(value) for value in wanted])[places]
 
 
 def _design(
@@ -161,7 +148,7 @@ def assemble(
         raise InputError(
             f"{layout.source} has no columns of numbers left to use as features. It was read as "
             f"{layout.format}, {layout.orientation}, with the columns {listing(layout.names)}. "
-            "Check the file, --exclude and --orientation."
+            "Check --exclude and --orientation; if it is a sample sheet, give it as --samples."
         )
     names = name_features(layout, positions, account)
     matrix = extract_values(layout, kept, positions, account)

@@ -38,7 +38,11 @@ class Cells:
 
     @property
     def T(self) -> "Cells":
-        return replace(self, values=self.values.T)
+        return self.holding(self.values.T)
+
+    def holding(self, values: np.ndarray) -> "Cells":
+        """Another arrangement of these cells."""
+        return replace(self, values=values)
 
     @property
     def _turned(self) -> bool:
@@ -64,6 +68,15 @@ class Cells:
     def text(self, column: int) -> np.ndarray:
         texts, places = self.factorize(column)
         return texts[places]
+
+    def one_text_for_each(
+        self, column: int, rows: np.ndarray, leaders: np.ndarray, groups: np.ndarray
+    ) -> tuple[np.ndarray, int | None]:
+        """A column's text at each group's leading row, and a place in `rows` that differs."""
+        bits = _bits(self.values[:, column])
+        differing = np.flatnonzero(bits[rows] != bits[leaders][groups])
+        texts = self.holding(self.values[leaders, column, None]).text(0)
+        return texts, int(differing[0]) if len(differing) else None
 
     def _blocks(
         self, rows: np.ndarray, columns: np.ndarray

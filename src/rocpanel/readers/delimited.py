@@ -102,12 +102,6 @@ def _split(record: str, separator: str) -> list[str]:
     return [cell.replace(_ESCAPED, separator).strip() for cell in record.split(separator)]
 
 
-def split_line(line: str, separator: str, source: str, number: int) -> list[str]:
-    """The cells of one line, for the rows that a format puts above its table."""
-    records = _records(iter([(number, line)]), separator, source)
-    return next((_split(record, separator) for _, record in records), [])
-
-
 def _tokenize(records: Sequence[tuple[int, str]], separator: str) -> tuple[pa.Array, np.ndarray]:
     """Every cell of a block in one array, and the number of cells in each record."""
     data = "".join([record for _, record in records]).encode()
@@ -123,11 +117,18 @@ def _tokenize(records: Sequence[tuple[int, str]], separator: str) -> tuple[pa.Ar
 
 
 def _even_out(
-    records: Sequence[tuple[int, str]], separator: str, width: int, source: str, remarks: list[str]
+    records: Sequence[tuple[int, str]],
+    separator: str,
+    width: int,
+    trimmed_from: int,
+    source: str,
+    remarks: list[str],
 ) -> Iterator[tuple[int, str]]:
     """Records without stray trailing separators. Any other misfit would shift or lose values."""
     for number, record in records:
         cells = record.rstrip("\n").split(separator)
+        if trimmed_from < len(cells) < width:
+            cells += [""] * (width - len(cells))
         if len(cells) >= width and not "".join(cells[width:]).strip():
             yield number, separator.join(cells[:width]) + "\n"
         elif record.startswith("#") or (len(cells) == 1 and " " in record.strip()):
@@ -162,14 +163,14 @@ def read_delimited(
     names: Sequence[str],
     decimal: str | None,
     all_text: bool = False,
+    titles: bool = True,
     separator: str | None = None,
 ) -> Table:
-    """Read a table. Given a `separator`, the format is known and the first row is the header.
+    """Read a table. Without `titles`, its first row is the header.
 
     `names` are columns that the user named: they help to find the header, and stay text.
     """
-    first = _take((line for line in lines if not line[1].isspace() or separator), HEAD_ROWS, 4)
-    known = separator is not None
+    first = _take((line for line in lines if not line[1].isspace()), HEAD_ROWS, 4)
     if first and (declared := re.match(r'"?sep=(.)"?\W*$', first[0][1], re.IGNORECASE)):
         separator, first = declared[1], first[1:]
     if separator not in _SEPARATORS:
@@ -180,22 +181,24 @@ def read_delimited(
 
     head = _take(records, HEAD_ROWS, 4)
     if not head:
-        raise InputError(f"{source} has no table in it. Copy or export it again.")
+        raise HeaderOnly(f"{source} has no table in it. Copy or export it again.")
     rows = [_split(record, separator) for _, record in head]
-    start = 0 if known else find_header(rows, names)
+    start = find_header(rows, names) if titles else 0
     note_titles(rows[:start], source, account)
     header = _fit_header(rows[start], rows[start + 1 :])
     records = chain(head[start + 1 :], records)
     del first, head, rows
 
     width = len(header)
+    # MaxQuant leaves out empty cells at the end of a row, after its own numbering of the rows.
+    trimmed_from = header.index("id") if {"id", "Peptide IDs"} <= set(header) else width
     verbatim = Verbatim(header, None if all_text else names)
     vocabulary, grid = Vocabulary(), GrowingGrid(source, width)
     marks, numbers, remarks = None, [np.zeros(0, dtype=int)], list[str]()
     while block := _take(records, _BLOCK_CHARACTERS):
         cells, lengths = _tokenize(block, separator)
         if (lengths != width).any():
-            block = list(_even_out(block, separator, width, source, remarks))
+            block = list(_even_out(block, separator, width, trimmed_from, source, remarks))
             if not block:
                 continue
             cells, _ = _tokenize(block, separator)

@@ -6,7 +6,7 @@ from fnmatch import translate
 import numpy as np
 
 from rocpanel.errors import InputError
-from rocpanel.readers.layout import Layout, texts
+from rocpanel.readers.layout import IN_ROWS, Layout, texts
 from rocpanel.readers.names import counted, fold, listing, make_unique, repeated, shorten
 from rocpanel.readers.numbers import ABOVE_RANGE
 from rocpanel.readers.request import Account, Request
@@ -68,11 +68,15 @@ def choose_features(
     free[list(roles)] = False
     numbers, words = layout.cells.census(layout.rows, layout.columns)
     unnamed = free & ((names == "") | (names == "Unnamed: 0"))
-    account.drop(
-        "feature",
-        "no name",
-        [f"position {column + 1}" for column in layout.columns[unnamed & (numbers + words > 0)]],
-    )
+    for column in layout.columns[unnamed & (numbers > 0)]:
+        # The first is the row numbers that R and pandas write.
+        if column and layout.orientation == IN_ROWS:
+            raise InputError(
+                f"{layout.source}, column {column + 1}, has numbers and no name above them. "
+                "Give each column its name, all in one row."
+            )
+    places = [f"number {column + 1}" for column in layout.columns[unnamed & (numbers + words > 0)]]
+    account.drop("feature", "no name", places)
     excluded = free & ~unnamed & _excluded(layout.names, request.exclude, account)
     account.drop("feature", "matched --exclude", names[excluded].tolist())
     free &= ~unnamed & ~excluded

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from rocpanel.errors import InputError
 from rocpanel.readers.layout import texts
@@ -46,6 +47,19 @@ def tally(values: Sequence[str], limit: int = 12) -> str:
     counts = Counter(value for value in values if value).most_common()
     shown = ", ".join(f"{listing([value])} ({count:,})" for value, count in counts[:limit])
     return shown + (f" and {len(counts) - limit:,} more" if len(counts) > limit else "")
+
+
+def select(values: np.ndarray, column: str, wanted: tuple[str, ...], source: str) -> np.ndarray:
+    """Which values meet a `--where`."""
+    places, distinct = pd.factorize(values)
+    keys = [value_key(value) for value in distinct]
+    for value in wanted:
+        if value_key(value) not in keys:
+            raise InputError(
+                f"No row of {source} meets --where {column}={value}. "
+                f"The column has {tally(values.tolist())}."
+            )
+    return np.isin(keys, [value_key(value) for value in wanted])[places]
 
 
 def _pools(present: list[str], request: Request, described: str) -> list[list[str]]:

@@ -49,6 +49,7 @@ def samples_in_columns(
     features: np.ndarray,
     kept: np.ndarray | None = None,
     preprocessing: dict[str, bool] | None = None,
+    annotations: dict[str, np.ndarray] | None = None,
 ) -> Layout:
     """A table with the `samples` at these columns and one of `features` in each `kept` row."""
     rows = table.rows if kept is None else table.rows[kept]
@@ -61,14 +62,10 @@ def samples_in_columns(
         rows=np.array(list(samples), dtype=int),
         names=features[rows].tolist(),
         columns=rows,
+        annotations=annotations or {},
         preprocessing=preprocessing or {},
         marks=table.marks,
     )
-
-
-def other_columns(table: Table, used: Sequence[int]) -> list[str]:
-    skipped = set(used)
-    return [name for place, name in enumerate(table.header) if name and place not in skipped]
 
 
 def texts(values: Sequence[str]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What the user asked for, and the running account of what was done about it."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from rocpanel.errors import InputError
@@ -16,6 +17,7 @@ class Request:
     control: tuple[str, ...] = ()
     multiclass: bool = False
     order: tuple[str, ...] = ()
+    samples: Path | None = None
     id: str | None = None
     where: dict[str, tuple[str, ...]] = field(default_factory=dict)
     exclude: tuple[str, ...] = ()

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,6 +32,10 @@ class Table:
     @property
     def rows(self) -> np.ndarray:
         return np.arange(len(self.lines))
+
+    @property
+    def columns(self) -> np.ndarray:
+        return np.arange(len(self.header))
 
     @cached_property
     def headings(self) -> list[str]:
@@ -92,30 +97,39 @@ def usual_length(rows: Sequence[Sequence[str]]) -> int:
     return max(lengths, key=lambda length: (lengths[length], length), default=len(rows[0]))
 
 
+def _is_title(
+    row: Sequence[str], below: Sequence[str], rest: Sequence[Sequence[str]], width: int
+) -> bool:
+    """Whether a row that could be the header gives way to the one below it."""
+    if row[0].startswith("#") and (below[0].startswith("#") or len(_filled(row)) != width):
+        return True
+    # A title or a row of merged headings has fewer names than the row of names under it.
+    names = _filled(below[1:])
+    return (
+        len(_filled(row[1:])) != len(names)
+        and (len(_filled(row)) < len(_filled(below)) or len(row) > len(below))
+        and len(set(names)) == len(names)
+        and not _has_numbers(below)
+        and (any(map(_has_numbers, rest)) or len(row) != len(below) - 1)
+    )
+
+
 def find_header(rows: Sequence[Sequence[str]], names: Sequence[str]) -> int:
     """Which of a file's first non-empty rows is the header, below any titles and comments."""
     width = max(len(_filled(row[: usual_length(rows)])) for row in rows[len(rows) // 2 :])
     wide = [place for place, row in enumerate(rows) if 2 * len(_filled(row)) >= max(width, 2)]
     wide = [place for place in wide if len(_filled(rows[place])) > 1] or wide or [0]
     keys = {fold(name) for name in names}
-    for place in wide[:20]:
-        if keys and any(fold(cell) in keys for cell in rows[place][1:50]):
+
+    def is_named(place: int) -> bool:
+        return not keys.isdisjoint(map(fold, rows[place][1:50]))
+
+    for place in filter(is_named, wide[:20] if keys else []):
+        # A heading that is merged over two rows is in both, and the names are in the lower.
+        if place + 1 == len(rows) or not is_named(place + 1) or _has_numbers(rows[place + 1]):
             return place
-    for place, following in zip(wide, wide[1:], strict=False):
-        row, below = rows[place], rows[following]
-        if row[0].startswith("#") and (below[0].startswith("#") or not _has_numbers(below)):
-            if len(_filled(row)) != width or below[0].startswith("#"):
-                continue
-        # A title or a row of merged headings has fewer names than the row of names under it.
-        names_below = _filled(below[1:])
-        is_title = (
-            len(_filled(row[1:])) != len(names_below)
-            and len(set(names_below)) == len(names_below)
-            and not _has_numbers(below)
-            and (any(map(_has_numbers, rows[following + 1 :])) or len(row) != len(below) - 1)
-            and (len(_filled(row)) < len(_filled(below)) or len(row) > len(below))
-        )
-        if not is_title:
+    for place, following in pairwise(wide):
+        if not _is_title(rows[place], rows[following], rows[following + 1 :], width):
             return place
     return wide[-1]
 

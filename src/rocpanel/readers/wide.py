@@ -147,9 +147,12 @@ def _id_column(clues: _Clues) -> int | None:
         # A column of mostly different names with a few repeats is ids with a mistake in them.
         if distinct(j) == 1 or (table.headings[j] not in grouping and distinct(j) > 0.6):
             return j
-        if j in named and table.headings[j] not in grouping and not request.group and distinct(j):
-            if SAMPLE_HEADING.fullmatch(table.headings[j]) and distinct(j) >= 0.25:
-                return j
+        if (
+            SAMPLE_HEADING.fullmatch(table.headings[j])
+            and not request.group
+            and distinct(j) >= 0.25
+        ):
+            return j
     return next((j for j in unnamed + words if distinct(j) == 1 and len(table.lines) > 2), None)
 
 

@@ -1,0 +1,100 @@
+"""What was read, what was dropped and what looks wrong, before anything is fitted."""
+
+from rocpanel.errors import InputError
+from rocpanel.inspection.confounding import batch_warnings, gap_warnings, total_warnings
+from rocpanel.inspection.copies import NearCopy, copy_warnings, find_near_copies
+from rocpanel.inspection.leaks import Leak, find_leaks
+from rocpanel.inspection.result import Inspection
+from rocpanel.inspection.values import Scale, feature_matrix, profile_values
+from rocpanel.readers.names import counted, listing
+from rocpanel.study import Study
+
+__all__ = ["Inspection", "Leak", "NearCopy", "Scale", "inspect_study", "require_no_leaks"]
+
+# Two of each class, so that both can be on both sides of a split.
+_FEWEST_SAMPLES = 4
+_MOST_CLASSES = 12
+
+
+def _candidate_labels(study: Study, two_valued: list[str]) -> dict[str, dict[str, int]]:
+    columns = [column for _, column in study.metadata.items()]
+    columns += [study.X[name].dropna().map("{:g}".format) for name in two_valued]
+    candidates = {}
+    for column in columns:
+        counts = column[column != ""].value_counts()
+        if 2 <= len(counts) <= _MOST_CLASSES and len(counts) < counts.sum():
+            candidates[str(column.name)] = {str(key): int(n) for key, n in counts.items()}
+    return candidates
+
+
+def inspect_study(study: Study) -> Inspection:
+    """Describe a study and look for what would make its result untrustworthy.
+
+    Nothing here changes the study or reaches a fit. Time grows with the size of the matrix, and
+    the matrix is never copied whole.
+    """
+    matrix = feature_matrix(study)
+    profile = profile_values(matrix)
+    leaks = find_leaks(study, matrix)
+    copies = find_near_copies(study, matrix, profile)
+    class_counts, missing, candidates = {}, {}, {}
+    if study.y is None:
+        two_valued = study.X.columns[: matrix.shape[1]][profile.is_indicator].tolist()
+        among_counts = study.preprocessing.get("counts") or len(two_valued) > _MOST_CLASSES
+        candidates = _candidate_labels(study, [] if among_counts else two_valued)
+    else:
+        for position, name in enumerate(study.classes):
+            members = study.y.to_numpy() == position
+            class_counts[name] = int(members.sum())
+            missing[name] = float(profile.missing[members].mean()) if members.any() else 0.0
+
+    warnings = [
+        *batch_warnings(study),
+        *(str(leak) for leak in leaks),
+        *copy_warnings(study, copies),
+        *gap_warnings(study, profile),
+        *total_warnings(study, profile),
+        *study.warnings,
+    ]
+    if empty := study.X.index[profile.missing == 1].tolist():
+        warnings.append(
+            f"There are no values for {counted(len(empty), 'sample')}: {listing(empty)}."
+        )
+    if len(study.X) < _FEWEST_SAMPLES:
+        warnings.append(
+            f"{study.source} has too few samples to choose a panel: {len(study.X)}. "
+            "It can still be scored with a locked model."
+        )
+    return Inspection(
+        source=study.source,
+        format=study.format,
+        orientation=study.orientation,
+        n_samples=matrix.shape[0],
+        n_features=matrix.shape[1],
+        n_constant=int((~profile.varies).sum()),
+        n_groups=None if study.groups is None else int(study.groups.nunique()),
+        n_batches=None if study.batches is None else int(study.batches.nunique()),
+        covariates=study.covariates,
+        class_counts=class_counts,
+        ordered=study.ordered,
+        candidate_labels=candidates,
+        exclusions=study.exclusions,
+        missing=float(profile.missing.mean()),
+        missing_by_class=missing,
+        scale=profile.scale,
+        preprocessing=study.preprocessing,
+        near_copies=copies,
+        leaks=leaks,
+        notes=study.notes,
+        warnings=tuple(warnings),
+    )
+
+
+def require_no_leaks(inspection: Inspection) -> None:
+    """Stop if a feature looks like an id, a row counter or the label in another form."""
+    if inspection.leaks:
+        found = "\n".join(f"  {leak}" for leak in inspection.leaks)
+        raise InputError(
+            f"Nothing was fitted, because {counted(len(inspection.leaks), 'column')} of "
+            f"{inspection.source} could pass for a marker without being one:\n{found}"
+        )

@@ -1,0 +1,113 @@
+"""The account of a study, and its plain text."""
+
+from dataclasses import dataclass
+
+from rocpanel.inspection.copies import NearCopy
+from rocpanel.inspection.leaks import Leak
+from rocpanel.inspection.values import Scale
+from rocpanel.readers.names import counted, listing
+from rocpanel.study import Exclusion
+
+_KNOWN = {
+    ("log", False): "already logged",
+    ("counts", True): "counts",
+    ("zero_is_missing", True): "0 means missing",
+}
+
+
+def _percent(share: float) -> str:
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
+
+
+def _tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{listing([name])} {count:,}" for name, count in counts.items())
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """Everything that `rocpanel inspect` shows; `str()` gives it as text.
+
+    Attributes
+    ----------
+    n_constant : features with one value or none, which cannot be markers.
+    class_counts : samples in each class, the control first. Empty without a label.
+    candidate_labels : without a label, the columns that could be one, with their counts.
+    exclusions : what was dropped and why, ids that are in only one of two files among it.
+    missing, missing_by_class : shares of the values.
+    preprocessing : what the format says about its values.
+    near_copies : pairs of samples that no group keeps together.
+    leaks : columns that stop a run.
+    notes, warnings : sentences, those of the reader among them.
+    """
+
+    source: str
+    format: str
+    orientation: str
+    n_samples: int
+    n_features: int
+    n_constant: int
+    n_groups: int | None
+    n_batches: int | None
+    covariates: tuple[str, ...]
+    class_counts: dict[str, int]
+    ordered: bool
+    candidate_labels: dict[str, dict[str, int]]
+    exclusions: tuple[Exclusion, ...]
+    missing: float
+    missing_by_class: dict[str, float]
+    scale: Scale
+    preprocessing: dict[str, bool]
+    near_copies: tuple[NearCopy, ...]
+    leaks: tuple[Leak, ...]
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    def _classes(self) -> str:
+        if len(self.class_counts) == 2:
+            (control, controls), (case, cases) = self.class_counts.items()
+            return f"case {case!r} {cases:,}, control {control!r} {controls:,}"
+        order = " (least to most diseased)" if self.ordered else ""
+        return _tally(self.class_counts) + order if self.class_counts else "no label was given"
+
+    def __str__(self) -> str:
+        design = [f" in {counted(self.n_groups, 'group')}"] if self.n_groups else []
+        design += [f", {self.n_batches:,} batches"] if self.n_batches else []
+        constant = f", of which {self.n_constant:,} constant or empty" if self.n_constant else ""
+        by_class = ", ".join(
+            f"{name} {_percent(share)}" for name, share in self.missing_by_class.items()
+        )
+        facts = {
+            "File": self.source,
+            "Format": f"{self.format}; {self.orientation}",
+            "Samples": f"{self.n_samples:,}{''.join(design)}",
+            "Features": f"{self.n_features:,}{constant}",
+            "Covariates": listing(self.covariates, 12),
+            "Classes": self._classes(),
+            "Values": str(self.scale),
+            "Known to be": ", ".join(
+                _KNOWN[fact] for fact in self.preprocessing.items() if fact in _KNOWN
+            ),
+            "Missing": (_percent(self.missing) + (f" ({by_class})" if by_class else ""))
+            if self.missing
+            else "none",
+            "Near-copies": counted(len(self.near_copies), "pair")
+            if self.near_copies
+            else "none found",
+            "Leaks": listing(leak.column for leak in self.leaks) or "none found",
+        }
+        sections = {
+            "Could be the label": [
+                f"{name}: {_tally(counts)}" for name, counts in self.candidate_labels.items()
+            ],
+            "Left out": [
+                f"{counted(len(left.names), left.kind)} ({left.reason}): {listing(left.names)}"
+                for left in self.exclusions
+            ],
+            "Notes": list(self.notes),
+            "Warnings": list(self.warnings),
+        }
+        lines = [f"{name:<13}{fact}" for name, fact in facts.items() if fact]
+        for title, entries in sections.items():
+            if entries:
+                lines += ["", title, *(f"  {entry}" for entry in entries)]
+        return "\n".join(lines)

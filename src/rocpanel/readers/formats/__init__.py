@@ -1,0 +1,1 @@
+"""What particular programs write. Each module turns the shared table into a layout."""

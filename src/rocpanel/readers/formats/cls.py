@@ -1,0 +1,83 @@
+"""CLS: the counts, the names of the classes, then a class for each sample in the table's order."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+from rocpanel.errors import InputError
+from rocpanel.readers.layout import Layout, texts
+from rocpanel.readers.names import fold, listing
+from rocpanel.readers.request import Account, Request
+from rocpanel.readers.source import Lines
+
+
+def recognises(first_line: str) -> bool:
+    return bool(re.fullmatch(r"\s*([0-9]{1,12}\s+[0-9]{1,12}\s+1|#numeric)\s*", first_line))
+
+
+def _meanings(names: list[str], codes: list[str]) -> dict[str, str] | None:
+    """Each code's class, or None where the two readings of the format disagree.
+
+    GSEA gives the first name to the first code that it meets. GenePattern gives it to 0.
+    """
+    met = list(dict.fromkeys(codes))
+    if not all(code.isdecimal() for code in met):
+        return dict(zip(met, met if set(met) == set(names) else names, strict=True))
+    counted_up = sorted(met, key=int)
+    if names in (met, counted_up):
+        return dict(zip(met, met, strict=True))
+    return dict(zip(met, names, strict=True)) if met == counted_up else None
+
+
+def read(lines: Lines, source: str, request: Request, account: Account) -> list[str]:
+    """Each sample's class."""
+    rows = [line.split() for _, line in islice(lines, 1_000_000) if line.strip()]
+    if rows[0] == ["#numeric"]:
+        raise InputError(f"{source} holds a continuous phenotype. Give a CLS file of classes.")
+    if len(rows) < 3 or not rows[1][0].startswith("#"):
+        raise InputError(
+            f"{source} is cut off or is not CLS, which has three lines: the counts, # and the "
+            "names of the classes, and a class for each sample. Export it again."
+        )
+    names = " ".join(rows[1])[1:].split()
+    codes = [code for row in rows[2:] for code in row]
+    promised = int(rows[0][0]), int(rows[0][1])
+    if promised != (len(codes), len(names)) or len(set(codes)) != len(names):
+        raise InputError(
+            f"{source}, line 1, promises {promised[0]:,} samples in {promised[1]} classes, but "
+            f"there are {len(codes):,} in {len(set(codes))}, under the names {listing(names)}. "
+            "Correct the file."
+        )
+    asked = {fold(value) for value in request.case + request.control + request.order}
+    meanings = _meanings(names, codes)
+    if meanings is None:
+        doubt = (
+            f"{source} names the classes {listing(names)}, and its first sample is {codes[0]}. "
+            f"Programs disagree on whether {names[0]!r} is the first code that appears or the "
+            "lowest. Name the classes by their codes, as in --case 1 --control 0, or write the "
+            "names in place of the codes on line 3."
+        )
+        if request.wants_labels and not (asked and asked <= set(codes) - set(names)):
+            raise InputError(doubt)
+        if not request.wants_labels:
+            account.warnings.append(doubt)
+        return codes
+    if asked and asked <= set(codes) - set(map(fold, names)):
+        return codes
+    return [meanings[code] for code in codes]
+
+
+def attach(layout: Layout, classes: list[str], source: str, request: Request) -> Layout:
+    if len(classes) != len(layout.samples):
+        raise InputError(
+            f"{source} has {len(classes):,} samples and {layout.source} has "
+            f"{len(layout.samples):,}. A CLS file is matched by position, so give the one that "
+            "was made for this table."
+        )
+    name = request.label or "class"
+    if name in layout.annotations or name in layout.names:
+        raise InputError(
+            f"Both {source} and the column {name!r} of {layout.source} hold classes. Leave out "
+            "--samples to use the column, or give --label a new name to use the CLS file."
+        )
+    return replace(layout, annotations=layout.annotations | {name: texts(classes)}, own_label=name)

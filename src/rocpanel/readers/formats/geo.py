@@ -1,0 +1,93 @@
+"""GEO series matrix: `!Sample_` lines, then a table of probes by samples between two markers."""
+
+import re
+
+import numpy as np
+
+from rocpanel.errors import InputError
+from rocpanel.readers.delimited import HeaderOnly, read_delimited
+from rocpanel.readers.layout import Layout, samples_in_columns, texts
+from rocpanel.readers.request import Account, Request
+from rocpanel.readers.source import Lines
+
+_KEYED = re.compile(r"([^:]*[^\W\d][^:]*?)\s*:\s*(.*)")
+
+
+def recognises(first_line: str) -> bool:
+    return first_line.lstrip('"').lower().startswith(("!series_", "!sample_"))
+
+
+def _cut_off(source: str, marker: str) -> InputError:
+    return InputError(f"{source} ends before {marker}, so it is cut off. Download it again.")
+
+
+def _sample_lines(lines: Lines, source: str) -> list[tuple[str, list[str]]]:
+    fields = []
+    for _, line in lines:
+        name, *cells = (cell.strip().strip('"') for cell in line.rstrip("\n").split("\t"))
+        if name.lower() == "!series_matrix_table_begin":
+            return fields
+        if name.lower().startswith("!sample_"):
+            fields.append((name[len("!sample_") :].replace("_ch1", ""), cells))
+    raise _cut_off(source, "!series_matrix_table_begin")
+
+
+def _table_lines(lines: Lines, source: str) -> Lines:
+    for number, line in lines:
+        if line[:30].lstrip('"').lower().startswith("!series_matrix_table_end"):
+            return
+        yield number, line
+    raise _cut_off(source, "!series_matrix_table_end")
+
+
+def _annotations(fields: list[tuple[str, list[str]]], count: int) -> dict[str, np.ndarray]:
+    """GEO packs each sample's characteristics upward, so only their keys say what they are."""
+    columns: dict[str, np.ndarray] = {}
+    seen: dict[str, int] = {}
+    for name, cells in fields:
+        seen[name] = seen.get(name, 0) + 1
+        is_characteristic = name.startswith("characteristics")
+        if not is_characteristic and len(set(cells)) == 1 and name not in ("title", "source_name"):
+            continue
+        for sample, cell in enumerate(cells[:count]):
+            key = f"{name}_{seen[name]}" if is_characteristic or seen[name] > 1 else name
+            if is_characteristic and (keyed := _KEYED.fullmatch(cell)):
+                key, cell = keyed[1] + name.removeprefix("characteristics"), keyed[2]
+            if cell:
+                if key not in columns:
+                    columns[key] = texts([""] * count)
+                earlier = columns[key][sample]
+                columns[key][sample] = f"{earlier}; {cell}" if earlier else cell
+    return columns
+
+
+def read(lines: Lines, source: str, request: Request, account: Account) -> Layout:
+    fields = _sample_lines(lines, source)
+    try:
+        table = read_delimited(
+            _table_lines(lines, source),
+            source,
+            account,
+            names=(),
+            decimal=".",
+            titles=False,
+            separator="\t",
+        )
+    except HeaderOnly:
+        raise InputError(
+            f"{source} describes its samples but has no values: GEO keeps those of this series, "
+            "as of most sequencing studies, in a supplementary file. Download that from the "
+            "series' page and give it instead, with the labels in --samples."
+        ) from None
+    samples = dict(enumerate(table.header[1:], 1))
+    accessions = dict(fields).get("geo_accession", table.header[1:])
+    if [cell for cell in accessions if cell] != table.header[1:]:
+        raise InputError(
+            f"{source}: the samples in !Sample_geo_accession are not those above the values, in "
+            "the same order. Download the file again, and choose samples with --where."
+        )
+    annotations = _annotations(fields, len(samples))
+    annotations.pop("geo_accession", None)
+    return samples_in_columns(
+        table, "GEO series matrix", samples, table.cells.text(0), annotations=annotations
+    )

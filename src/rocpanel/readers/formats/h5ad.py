@@ -1,0 +1,85 @@
+"""AnnData: one layer as the values, and `obs` as the sample sheet."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rocpanel.errors import InputError
+from rocpanel.readers.cells import Cells
+from rocpanel.readers.layout import IN_ROWS, Layout, texts
+from rocpanel.readers.limits import check_packing, check_shape
+from rocpanel.readers.names import find, listing
+from rocpanel.readers.request import Account, Request
+from rocpanel.readers.source import damaged
+
+
+def _load(path: Path) -> Any:
+    try:
+        import anndata
+        import h5py
+    except ImportError:
+        raise InputError(
+            f"{path.name} is an HDF5 file. To read AnnData, install the extra: "
+            "pip install 'rocpanel[anndata]'"
+        ) from None
+    try:
+        with h5py.File(path) as file:
+            if "obs" not in file or "var" not in file:
+                raise InputError(f"{path.name} is HDF5 but not AnnData. Export it as h5ad or CSV.")
+            sizes: list[int] = []
+            file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
+        check_packing(path.name, path.stat().st_size, sum(sizes))
+        # It warns of old files and of repeated names, which are reported here in full.
+        with warnings.catch_warnings(action="ignore"):
+            return anndata.read_h5ad(path)
+    except InputError:
+        raise
+    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
+        raise damaged(path, error) from None
+
+
+def _as_text(values: pd.Series | pd.Index) -> np.ndarray:
+    return texts(["" if pd.isna(value) else str(value).strip() for value in values])
+
+
+def read(path: Path, request: Request, account: Account) -> Layout:
+    data = _load(path)
+    layers = {"X": data.X, **{name: data.layers[name] for name in data.layers if name}}
+    if data.raw is not None:
+        layers.setdefault("raw", data.raw.X)
+    layers = {name: matrix for name, matrix in layers.items() if matrix is not None}
+    place = find(request.layer or "X", list(layers), path.name)
+    if place is None:
+        raise InputError(
+            f"{path.name} has no layer {request.layer or 'X'!r}. Give --layer one of those that "
+            f"it has: {listing(layers)}."
+        )
+    layer = list(layers)[place]
+    matrix = layers.pop(layer)
+    account.notes.append(
+        f"Values are from {layer!r}."
+        + (f" --layer chooses {listing(layers)} instead." if layers else "")
+    )
+    check_shape(path.name, *matrix.shape)
+    matrix = matrix.astype(np.float32 if matrix.dtype == np.float32 else np.float64, copy=False)
+    annotations = {str(name): _as_text(column) for name, column in data.obs.items()}
+    samples = _as_text(data.obs_names)
+    if request.id and (place := find(request.id, list(annotations), path.name)) is not None:
+        samples = list(annotations.values())[place]
+    features = data.raw.var_names if layer == "raw" and layer not in data.layers else data.var_names
+    return Layout(
+        source=path.name,
+        format="AnnData",
+        orientation=IN_ROWS,
+        cells=Cells(matrix if isinstance(matrix, np.ndarray) else matrix.toarray()),
+        samples=samples,
+        rows=np.arange(len(samples)),
+        names=_as_text(features).tolist(),
+        columns=np.arange(len(features)),
+        annotations=annotations,
+        # Scanpy leaves this mark when it logs X.
+        preprocessing={"log": False} if layer == "X" and "log1p" in data.uns else {},
+    )

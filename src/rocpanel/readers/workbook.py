@@ -1,0 +1,205 @@
+"""Excel workbooks as the shared table: which sheet, where its header is, and what a cell says."""
+
+import datetime
+import re
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+from rocpanel.errors import InputError
+from rocpanel.readers.cells import GrowingGrid, Vocabulary
+from rocpanel.readers.limits import MAX_WORKBOOK_CELLS, check_packing, check_shape
+from rocpanel.readers.names import find, fold, listing
+from rocpanel.readers.numbers import Marks, as_cells, find_marks
+from rocpanel.readers.request import Account, Request
+from rocpanel.readers.source import DAMAGE, damaged
+from rocpanel.readers.table import HEAD_ROWS, Table, Verbatim, find_header, note_titles
+
+_FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,7})(\d{1,12})["'][^>/]*>""")
+_BLOCK_CELLS = 1 << 17
+# A sheet with this many times the numbers of any other is the data, and they are its notes.
+_DOMINANCE = 3
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    """`merged` has the first and last (row, column) of each range."""
+
+    name: str
+    rows: list[list[Any]]
+    merged: list[tuple[tuple[int, int], tuple[int, int]]]
+
+    def count_numbers(self) -> int:
+        return sum(type(cell) in (float, int) for row in self.rows for cell in row)
+
+    def mentions(self, names: Sequence[str]) -> bool:
+        """Whether one of these is where a heading could be, along the top or down the side."""
+        top = [cell for row in islice(filter(any, self.rows), 20) for cell in row]
+        side = [cell for row in self.rows for cell in row[:2]]
+        headings = {fold(cell) for cell in {*filter(lambda cell: type(cell) is str, top + side)}}
+        return not headings.isdisjoint(map(fold, names))
+
+
+def _check_extent(path: Path) -> None:
+    """A sheet is read as a full rectangle, so one far-off cell could take all the memory."""
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+        check_packing(path.name, path.stat().st_size, sum(member.file_size for member in members))
+        cells = 0
+        for member in members:
+            height = width = 0
+            with archive.open(member) as stream:
+                text = b""
+                while block := stream.read(1 << 22):
+                    text = text[-200:] + block
+                    if "sheet" in member.filename and (found := _FILLED_CELL.findall(text)):
+                        height = max(height, *map(int, {row for _, row in found}))
+                        width = max(width, *map(_column_number, {name for name, _ in found}))
+                        check_shape(path.name, height, width, MAX_WORKBOOK_CELLS - cells)
+            cells += height * width
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**power for power, letter in enumerate(letters[::-1]))
+
+
+def _load(path: Path, wanted: str | None) -> list[_Sheet]:
+    try:
+        if zipfile.is_zipfile(path):
+            _check_extent(path)
+        # From the open file, so that the content decides the format and not the name.
+        with (
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file) as book,
+        ):
+            names = [
+                sheet.name
+                for sheet in book.sheets_metadata
+                if wanted or sheet.visible == SheetVisibleEnum.Visible
+            ]
+            if wanted:
+                if (place := find(wanted, names, path.name)) is None:
+                    raise InputError(
+                        f"{path.name} has no sheet {wanted!r}. Give --sheet one of "
+                        f"{listing(names, 12)}."
+                    )
+                names = [names[place]]
+            sheets = []
+            for name in names:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                sheets.append(_Sheet(name, rows, sheet.merged_cell_ranges))
+    except (CalamineError, *DAMAGE) as error:
+        raise damaged(path, error) from None
+    if filled := [sheet for sheet in sheets if any(map(any, sheet.rows))]:
+        return filled
+    raise InputError(f"{path.name} has nothing in {listing(names)}. Check the file and --sheet.")
+
+
+def _data_sheet(sheets: list[_Sheet], source: str, names: Sequence[str]) -> _Sheet:
+    if len(sheets) == 1:
+        return sheets[0]
+    sizes = {sheet.name: sheet.count_numbers() for sheet in sheets}
+    ranked = sorted(sheets, key=lambda sheet: -sizes[sheet.name])
+    named = [sheet for sheet in ranked if sheet.mentions(names) and sizes[sheet.name] > 1]
+    dominant = sizes[ranked[0].name] >= _DOMINANCE * sizes[ranked[1].name]
+    if len(named) == 1 and (named[0] is ranked[0] or not dominant):
+        return named[0]
+    if dominant and not named:
+        return ranked[0]
+    raise InputError(
+        f"{source} has several sheets that could hold the study: {listing(sizes, 12)}. Name one "
+        "with --sheet. If the labels are on another, give the workbook as --samples too."
+    )
+
+
+def _label_sheet(sheets: list[_Sheet], source: str, request: Request) -> _Sheet:
+    others = [sheet for sheet in sheets if fold(sheet.name) != fold(request.sheet or "")] or sheets
+    named = [sheet for sheet in others if sheet.mentions(request.text_columns)]
+    if len(named) > 1:
+        raise InputError(
+            f"{source} has several sheets that could describe the samples: "
+            f"{listing(sheet.name for sheet in named)}. Save the right one as a file of its own."
+        )
+    return named[0] if named else min(others, key=_Sheet.count_numbers)
+
+
+def _text(cell: Any, decimal: str = ".") -> str:
+    if type(cell) is float:
+        return repr(cell).removesuffix(".0").replace(".", decimal)
+    if isinstance(cell, CellError):
+        return cell.value
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ").removesuffix(" 00:00:00")
+    return str(cell).strip()
+
+
+def _fill_merged(sheet: _Sheet, below: int, across: bool) -> None:
+    """A label that is merged over several samples belongs to each of them."""
+    for (top, left), (bottom, right) in sheet.merged:
+        if below <= top < len(sheet.rows) and (left < right) == across and (left or not across):
+            for row in sheet.rows[top : bottom + 1]:
+                span = len(row[left : right + 1])
+                if span and isinstance(value := sheet.rows[top][left], str):
+                    row[left : right + 1] = [value] * span
+
+
+def _as_table(
+    sheet: _Sheet,
+    source: str,
+    names: Sequence[str],
+    given: str | None,
+    all_text: bool,
+    account: Account,
+) -> Table:
+    _fill_merged(sheet, 0, across=False)
+    lines = [n for n, row in enumerate(sheet.rows) if any(map(_text, row))]
+    if len(lines) < 2:
+        raise InputError(f"{source} has no rows under a header in {sheet.name!r}. Check --sheet.")
+    head = [list(map(_text, sheet.rows[n])) for n in lines[:HEAD_ROWS]]
+    start = min(find_header(head, names), len(lines) - 2)
+    note_titles(head[:start], source, account)
+    _fill_merged(sheet, lines[start] + 1, across=True)
+    left = next(
+        j for j in range(len(head[0])) if any(sheet.rows[n][j] != "" for n in lines[start:])
+    )
+    header, lines = head[start][left:], lines[start + 1 :]
+
+    # Only numbers that were stored as text can have a decimal comma.
+    typed = [cell for n in lines[:HEAD_ROWS] for cell in sheet.rows[n] if isinstance(cell, str)]
+    marks: Marks = find_marks(as_cells(typed), given, "", source)
+    verbatim = Verbatim(header, None if all_text else names)
+    vocabulary, grid = Vocabulary(), GrowingGrid(source, len(header))
+    step = max(1, _BLOCK_CELLS // len(header))
+    for first in range(0, len(lines), step):
+        block = lines[first : first + step]
+        cells = [_text(cell, marks.decimal) for n in block for cell in sheet.rows[n][left:]]
+        values = vocabulary.encode(
+            as_cells(cells), marks, verbatim.positions(cells[:: len(header)])
+        )
+        grid.append(values.reshape(len(block), -1))
+    cells = vocabulary.cells(grid.finish())
+    return Table(source, "Excel workbook", header, cells, np.array(lines) + 1, marks)
+
+
+def read_workbook(
+    path: Path, request: Request, names: Sequence[str], account: Account, *, is_sheet: bool
+) -> Table:
+    """The values, or with `is_sheet` the sample sheet, from whichever sheet holds them."""
+    sheets = _load(path, None if is_sheet else request.sheet)
+    if is_sheet:
+        sheet = _label_sheet(sheets, path.name, request)
+    else:
+        wanted = [request.label] if request.label and not request.samples else []
+        sheet = _data_sheet(sheets, path.name, [*wanted, *request.markers, *request.long])
+    if others := [other.name for other in sheets if other is not sheet]:
+        account.notes.append(
+            f"Read the sheet {sheet.name!r} of {path.name}, not {listing(others)}."
+        )
+    return _as_table(sheet, path.name, names, request.decimal, is_sheet, account)
