@@ -7,7 +7,9 @@ from rocpanel.errors import InputError, PanelWarning
 from rocpanel.version import __version__
 
 if TYPE_CHECKING:
+    from rocpanel.analysis import analyse
     from rocpanel.estimators import GeneFilter, PanelClassifier, PTIFSClassifier, TGDRClassifier
+    from rocpanel.inspection import inspect_study
     from rocpanel.model import load_model
     from rocpanel.readers import read_study
     from rocpanel.validation import evaluate, validate
@@ -20,7 +22,9 @@ __all__ = [
     "PanelWarning",
     "TGDRClassifier",
     "__version__",
+    "analyse",
     "evaluate",
+    "inspect_study",
     "load_model",
     "read_study",
     "validate",
@@ -32,7 +36,9 @@ _HOMES = {
     "PTIFSClassifier": "estimators",
     "PanelClassifier": "estimators",
     "TGDRClassifier": "estimators",
+    "analyse": "analysis",
     "evaluate": "validation",
+    "inspect_study": "inspection",
     "load_model": "model",
     "read_study": "readers",
     "validate": "validation",
@@ -42,7 +48,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f"rocpanel.{_HOMES[name]}"), name)
-    if name in ("plots", "roc", "simulate"):
+    if name in ("plots", "report", "roc", "simulate"):
         return import_module(f"rocpanel.{name}")
     raise AttributeError(f"module 'rocpanel' has no attribute {name!r}")
 

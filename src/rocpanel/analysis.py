@@ -1,4 +1,4 @@
-"""The whole job on one study: validate the procedure, then fit and lock the panel."""
+"""The whole job on one study: fit and lock the panel, and validate the procedure."""
 
 import math
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rocpanel import roc
+from rocpanel.errors import InputError
 from rocpanel.estimators import BasePanel
 from rocpanel.inspection import Inspection, inspect_study, require_no_leaks
 from rocpanel.model import LockedPanel
@@ -60,20 +61,30 @@ class Analysis(Summarised):
         ]
 
 
-def analyse(study: Study, classifier: BasePanel, **validation_options: Any) -> Analysis:
-    """Validate `classifier` on `study` beside the baselines, then fit it on every sample.
+def analyse(
+    study: Study,
+    classifier: BasePanel,
+    *,
+    inspection: Inspection | None = None,
+    **validation_options: Any,
+) -> Analysis:
+    """Validate a copy of `classifier` on `study` beside the baselines, and fit it on every sample.
 
     The study gives the classes, covariates, groups and batches, and what its format knows fills
-    in any option left at its default. Other arguments go to `validate`. Raises InputError before
-    any fit if a feature looks like a leak of the label.
+    in any option left at its default. `inspection` is that of `study`, if it has been made
+    already. Other arguments go to `validate`. Raises InputError before any fit if a feature looks
+    like a leak of the label.
     """
-    inspection = inspect_study(study)
+    if study.y is None:
+        raise InputError(f"{study.source} was read without labels. Give read_study a label.")
+    inspection = inspection or inspect_study(study)
     require_no_leaks(inspection)
     classifier = _configure(classifier, study)
     y = np.array(study.classes, dtype=object)[np.asarray(study.y)]
     design: dict[str, Any] = {"groups": study.groups, "batches": study.batches}
-    validation = validate(classifier, study.X, y, baselines=True, **design, **validation_options)
+    # The one fit comes first, so that an option it refuses does not cost a whole validation.
     model = classifier.fit(study.X, y, **design).lock()
+    validation = validate(classifier, study.X, y, baselines=True, **design, **validation_options)
     substitutes = classifier.substitutes(study.X, y, **design)
     values = model.values(study.X)
     measured = model.formula.measured

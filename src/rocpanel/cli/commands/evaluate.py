@@ -1,0 +1,122 @@
+"""`rocpanel evaluate`: a locked model on a new labelled cohort."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rocpanel.cli import inputs, terminal
+from rocpanel.cli import options as o
+from rocpanel.cli.outputs import ResultsFolder
+from rocpanel.cli.parser import Call
+from rocpanel.errors import InputError
+from rocpanel.model import LockedPanel, load_model
+from rocpanel.readers import read_study
+from rocpanel.readers.labels import value_key
+from rocpanel.readers.names import fold, listing
+from rocpanel.report import write_evaluation
+from rocpanel.study import Study
+from rocpanel.validation import evaluate
+
+
+def execute(call: Call) -> None:
+    model = load_model(call.files["MODEL"])
+    mapping = inputs.mapping_for(call, model)
+    _require_own_covariates(call, model, mapping)
+    study = _note_renamed_classes(_read(call, model, mapping), model)
+    inputs.announce(study)
+    for sentence in study.warnings:
+        terminal.warn(sentence)
+
+    options = inputs.settings(call, (*o.STUDY, *o.MATCHING), read_study, evaluate)
+    provenance = inputs.provenance(call, options)
+    folder = ResultsFolder(
+        call.values["out"], provenance.run_id, inputs.input_files(call), "force" in call.values
+    )
+    with folder.claim(("report.html", "summary.json", "scores.csv")) as staging:
+        try:
+            evaluation = evaluate(
+                model,
+                study.X,
+                np.array(model.classes)[np.asarray(study.y)],
+                groups=study.groups,
+                batches=study.batches,
+                mapping=mapping,
+                ppm=call.values.get("ppm"),
+            )
+        except InputError as error:
+            raise InputError(f"{study.source}: {error}") from None
+        for sentence in evaluation.notes:
+            terminal.note(sentence)
+        write_evaluation(evaluation, staging, provenance, study)
+    terminal.result(f"\n{evaluation}\n\nReport: {folder.path / 'report.html'}")
+
+
+def _require_own_covariates(call: Call, model: LockedPanel, mapping: Mapping[str, str]) -> None:
+    known = {fold(name) for own in model.covariates for name in (own, mapping.get(own, own))}
+    if other := [name for name in call.values.get("covariates", ()) if fold(name) not in known]:
+        raise InputError(
+            f"The model has no covariate {listing(other)}, and a locked model cannot take one. "
+            "Leave out --covariate: the model's own are read unasked."
+        )
+
+
+def _read(call: Call, model: LockedPanel, mapping: Mapping[str, str]) -> Study:
+    """The study, with its classes in the order of the model's."""
+    read = partial(inputs.read_for_model, call, model, mapping, multiclass=False)
+    if call.values.keys() & {"case", "control", "order"}:
+        study = read()
+        if len(study.classes) != len(model.classes):
+            raise InputError(
+                f"The model has {len(model.classes)} classes, {listing(model.classes)}, and "
+                f"{len(study.classes)} were given. {_how_to_name_classes(model)}"
+            )
+    else:
+        try:
+            study = read(**_class_options([[name] for name in model.classes]))
+        except InputError:
+            # The model may have pooled classes. Any other fault is raised again here.
+            study = read(**_class_options(_pools(read(multiclass=True), model)))
+    return replace(study, ordered=model.ordered)
+
+
+def _class_options(pools: list[list[str]]) -> dict[str, Any]:
+    if len(pools) == 2:
+        return {"control": pools[0], "case": pools[1]}
+    return {"order": [pool[0] for pool in pools]}
+
+
+def _pools(study: Study, model: LockedPanel) -> list[list[str]]:
+    """The study's labels for each class of the model, where "A+B" stands for A and B."""
+    pools = []
+    for name in map(value_key, model.classes):
+        whole = [label for label in study.classes if value_key(label) == name]
+        parts = [label for label in study.classes if f"+{value_key(label)}+" in f"+{name}+"]
+        pools.append(whole or parts)
+    if not all(pools):
+        raise InputError(
+            f"The model's classes are {listing(model.classes)}, and the labels in {study.source} "
+            f"are {listing(study.classes)}. {_how_to_name_classes(model)}"
+        )
+    return pools
+
+
+def _how_to_name_classes(model: LockedPanel) -> str:
+    if len(model.classes) == 2:
+        return f"Say which label is {model.classes[1]!r} with --case, and any other with --control."
+    return "Give the label for each of the model's classes with --order, in the model's order."
+
+
+def _note_renamed_classes(study: Study, model: LockedPanel) -> Study:
+    notes, warnings = list(study.notes), list(study.warnings)
+    own = [value_key(name) for name in model.classes]
+    for label, name in zip(study.classes, model.classes, strict=True):
+        if value_key(label) != value_key(name):
+            sentence = f"Samples labelled {label!r} are taken as the model's {name!r}"
+            if value_key(label) in own:
+                warnings.append(f"{sentence}, though it has a class {label!r} too. Check this.")
+            else:
+                notes.append(f"{sentence}.")
+    return replace(study, notes=tuple(notes), warnings=tuple(warnings))

@@ -1,0 +1,31 @@
+"""`rocpanel score`: a locked model on new samples. Loads neither scikit-learn nor the compiler."""
+
+from rocpanel.cli import inputs, terminal
+from rocpanel.cli.outputs import save_table
+from rocpanel.cli.parser import Call
+from rocpanel.errors import InputError
+from rocpanel.model import load_model, match_markers
+from rocpanel.readers.names import counted
+
+
+def execute(call: Call) -> None:
+    model = load_model(call.files["MODEL"])
+    mapping = inputs.mapping_for(call, model)
+    study = inputs.read_for_model(call, model, mapping)
+    inputs.announce(study)
+    for sentence in study.warnings:
+        terminal.warn(sentence)
+    try:
+        match = match_markers(study.X, model.columns, mapping=mapping, ppm=call.values.get("ppm"))
+        scores = model.score(match.table)
+    except InputError as error:
+        raise InputError(f"{study.source}: {error}") from None
+    for sentence in match.notes:
+        terminal.note(sentence)
+
+    out = call.values["out"]
+    save_table(out, scores, inputs.input_files(call), "force" in call.values)
+    if flagged := int((scores["warning"] != "").sum()):
+        terminal.warn(f"The `warning` column flags {counted(flagged, 'sample')}.")
+    calls = ", ".join(f"{(scores['call'] == name).sum():,} {name}" for name in model.classes)
+    terminal.result(f"Scored {counted(len(scores), 'sample')}: called {calls}.\nScores: {out}")

@@ -1,0 +1,49 @@
+"""Results to standard output and messages to standard error, always as plain text."""
+
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from rocpanel.errors import PanelWarning
+
+# Names come from users' files: none may move the cursor, recolour or reverse the text.
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_warned: set[str] = set()
+
+
+def result(text: object) -> None:
+    _write(text, sys.stdout)
+
+
+def note(text: object) -> None:
+    _write(text, sys.stderr)
+
+
+def warn(sentence: object, *_: object) -> None:
+    """Print a warning, unless this command has done so already."""
+    if str(sentence) not in _warned:
+        _warned.add(str(sentence))
+        note(f"Warning: {sentence}")
+
+
+@contextmanager
+def session() -> Iterator[None]:
+    """Show the library's warnings as sentences, without the file and line that raised them."""
+    _warned.clear()
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", PanelWarning)
+        warnings.showwarning = warn  # type: ignore[assignment]
+        yield
+
+
+def _write(text: object, stream: TextIO) -> None:
+    plain = _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], str(text))
+    encoding = stream.encoding or "utf-8"
+    try:
+        print(plain.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    except BrokenPipeError:  # a reader such as `head` has had enough, and the work goes on
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
