@@ -12,17 +12,25 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_atomically(path: str | Path, content: str | bytes) -> None:
-    """Write beside `path`, then rename over it."""
+    """Write beside `path`, then rename over it. A link is followed; a pipe or device is kept."""
+    data = content.encode() if isinstance(content, str) else content
     target = Path(path)
-    scratch = target.parent / f".{uuid.uuid4().hex}.partial"
     try:
-        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
-        scratch.replace(target)
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)
+        else:
+            _replace(target.resolve(), data)
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror}. Choose another path.") from None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    scratch = target.parent / f".{uuid.uuid4().hex}.partial"
+    try:
+        scratch.write_bytes(data)
+        scratch.replace(target)
     finally:
-        if scratch.exists():
-            scratch.unlink()
+        scratch.unlink(missing_ok=True)
 
 
 def write_csv(path: str | Path, table: pd.DataFrame) -> None:
@@ -32,7 +40,8 @@ def write_csv(path: str | Path, table: pd.DataFrame) -> None:
         if not pd.api.types.is_numeric_dtype(dtype):
             safe.isetitem(position, table.iloc[:, position].astype(object).map(_as_text))
     header = [_as_text(str(name)) for name in table.columns]
-    write_atomically(path, safe.to_csv(index=False, header=header, lineterminator="\n"))
+    # With any other line ending a carriage return in a cell goes unquoted, and starts a new row.
+    write_atomically(path, safe.to_csv(index=False, header=header, lineterminator="\r\n"))
 
 
 def _as_text(cell: object) -> object:

@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 from rocpanel.arrays import Ints
 from rocpanel.errors import InputError
 from rocpanel.fitting.labels import Labels
-from rocpanel.model.columns import name_some
+from rocpanel.model.columns import levels_of, name_some
 
 _MOST_CLASSES = 30
 _MOST_BATCHES = 1000
+_TRUTHS = {"False": "0", "True": "1"}
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,43 @@ def _order_classes(values: np.ndarray, case: object, order: Sequence[object] | N
             "Pool or drop some, or leave case out for a panel that tells them all apart."
         )
     return Classes(values, np.array([1 - found.index(case), found.index(case)]), True)
+
+
+def class_positions(y: ArrayLike, classes: tuple[str, ...], n_samples: int) -> Ints:
+    """A new cohort's labels as positions in a model's `classes`, every one of which it must hold.
+
+    Labels are matched to the names first, so that a model trained with `case=0` is not flipped.
+    Only numbers that are not all names are taken for positions.
+    """
+    labels, names = np.asarray(y), pd.Series(classes, dtype=object)
+    if labels.shape != (n_samples,) or not n_samples:
+        raise InputError(f"y must have one label for each of the {n_samples} samples.")
+    if labels.dtype.kind in "biuf":
+        numbers = pd.to_numeric(names.map(lambda n: _TRUTHS.get(n, n)), errors="coerce")
+        codes = _look_up(pd.Series(labels, dtype=float), numbers.dropna().astype(float))
+        if codes.min() < 0 and np.isin(labels, range(len(classes))).all():
+            codes = labels.astype(np.intp)
+    else:
+        text = pd.Series(labels, dtype=object)
+        codes = _look_up(text.astype("string"), names)
+        codes = np.where(codes < 0, _look_up(levels_of(text), levels_of(names)), codes)
+    if codes.min() < 0:
+        raise InputError(
+            f"The labels {name_some(pd.unique(labels[codes < 0]))} are not among the model's "
+            f"classes, {name_some(classes)}. Rename them, or drop those samples."
+        )
+    absent = [name for code, name in enumerate(classes) if code not in codes]
+    if absent:
+        raise InputError(
+            f"The cohort has no {name_some(absent)}. Without every class, use `score`."
+        )
+    return codes
+
+
+def _look_up(values: pd.Series, keys: pd.Series) -> Ints:
+    """Each value's index among the `keys`, or -1 unless just one matches."""
+    positions = {key: position for position, key in keys.drop_duplicates(keep=False).items()}
+    return np.array([positions.get(value, -1) for value in values], dtype=np.intp)
 
 
 def encode_design(values: ArrayLike | None, name: str, n_samples: int) -> Ints | None:

@@ -40,15 +40,22 @@ class Labels:
         np.bitwise_or.at(kinds, units, 1 << self.y)
         return units, kinds
 
+    def has_every_class(self) -> bool:
+        return np.count_nonzero(np.bincount(self.y)) == self.n_classes
+
     def units_by_class(self) -> Ints:
         """How many independent units hold each class."""
         return np.array([np.count_nonzero(self._units[1] >> c & 1) for c in range(self.n_classes)])
 
     def _shuffled_units(self, rng: np.random.Generator) -> Ints:
-        """The units in random order, with those of a kind together."""
-        kinds = self._units[1]
-        order = rng.permutation(len(kinds))
-        return order[kinds[order].argsort(kind="stable")]
+        """The units in random order, with those of a kind together, and within that of a batch."""
+        units, keys = self._units
+        order = rng.permutation(len(keys))
+        if self.batches is not None:
+            places = rng.permutation(int(self.batches.max()) + 1)
+            keys = keys * len(places)
+            np.maximum.at(keys, units, keys[units] + places[self.batches])
+        return order[keys[order].argsort(kind="stable")]
 
     def folds(self, n_folds: int, rng: np.random.Generator) -> Ints:
         """Each sample's fold: units are dealt out like cards, so the classes spread evenly."""
@@ -58,13 +65,19 @@ class Labels:
         return folds[self._units[0]]
 
     def split(self, train_fraction: float, rng: np.random.Generator) -> Flags:
-        """Which samples train. Each kind of unit is split apart, with one on each side if it can."""
+        """Which samples train. Each kind of unit is split apart, and is on both sides if it can be.
+
+        Within a kind, units are taken at even steps from a random start, so that every batch
+        gives its share to both sides.
+        """
         order = self._shuffled_units(rng)
         training = np.zeros(len(order), dtype=bool)
-        start = 0
+        start, phase = 0, rng.random()
         for count in self._kind_counts:
             n_train = max(min(round(count * train_fraction), count - 1), 1)
-            training[order[start : start + n_train]] = True
+            first = int(phase * count)
+            steps = np.arange(first, first + n_train * count, count) // n_train
+            training[order[start + steps]] = True
             start += count
         return training[self._units[0]]
 
@@ -79,19 +92,25 @@ class Labels:
         several, such as a matched pair, shuffles them among its own samples within a batch.
         """
         units, kinds = self._units
-        batches = np.zeros_like(self.y) if self.batches is None else self.batches
+        unit_pools, sample_pools = self._pools
         pure = (kinds & (kinds - 1)) == 0
-        # A sum of large random numbers, one a batch, names the set of batches that a unit is in.
-        tags = np.random.default_rng(0).integers(2**40, size=batches.max() + 1)
-        placed = np.unique(units * len(tags) + batches)
-        pools = np.bincount(placed // len(tags), tags[placed % len(tags)])
         unit_classes = np.empty(len(kinds), dtype=np.int64)
         unit_classes[units] = self.y
-        unit_classes[pure] = _shuffle_within(unit_classes[pure], pools[pure], rng)
+        unit_classes[pure] = _shuffle_within(unit_classes[pure], unit_pools[pure], rng)
         y = unit_classes[units]
         mixed = ~pure[units]
-        y[mixed] = _shuffle_within(self.y[mixed], (units * len(tags) + batches)[mixed], rng)
+        y[mixed] = _shuffle_within(self.y[mixed], sample_pools[mixed], rng)
         return replace(self, y=y)
+
+    @cached_property
+    def _pools(self) -> tuple[np.ndarray, Ints]:
+        """A number for the set of batches that each unit is in, and one for each sample's cell."""
+        batches = np.zeros_like(self.y) if self.batches is None else self.batches
+        # A sum of large random numbers, one a batch, names a set of batches.
+        tags = np.random.default_rng(0).integers(2**40, size=batches.max() + 1)
+        cells = self._units[0] * len(tags) + batches
+        placed = np.unique(cells)
+        return np.bincount(placed // len(tags), tags[placed % len(tags)]), cells
 
 
 def _shuffle_within(values: Ints, pools: np.ndarray, rng: np.random.Generator) -> Ints:

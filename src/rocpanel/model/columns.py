@@ -23,6 +23,11 @@ def name_some(names: Collection[object], show: Callable[[str], str] = repr) -> s
 def as_table(values: pd.DataFrame | np.ndarray) -> pd.DataFrame:
     """A data frame with text for column names; an array's are x0, x1 and so on."""
     if not isinstance(values, pd.DataFrame):
+        if np.ndim(values) != 2:
+            raise InputError(
+                "The values must be a table of samples x features. For one sample, give a table "
+                "of one row, as X.iloc[[0]] or X[:1] does."
+            )
         return pd.DataFrame(values, columns=_numbered(np.shape(values)[1]), copy=False)
     if values.columns.inferred_type == "string":
         return values

@@ -30,11 +30,12 @@ def match_markers(
 ) -> MarkerMatch:
     """Rename columns to the `needed` names: by `mapping`, else by exact name, else by m/z.
 
-    `mapping` goes from the panel's name to the table's. A name that nothing matches is left for
-    the scoring to refuse; one that two peaks match is refused here.
+    `mapping` goes from the panel's name to the table's. A peak with no match within `ppm`, or with
+    two, is refused here. Any other name that nothing matches is left for the scoring to refuse.
     """
     columns = table.columns.map(str)
-    sources = {name: mapping[name] for name in needed if mapping and name in mapping}
+    mapped = {str(name): str(source) for name, source in (mapping or {}).items()}
+    sources = {name: mapped[name] for name in needed if name in mapped}
     absent = [source for source in sources.values() if source not in columns]
     if absent:
         raise InputError(f"The mapping names columns that the table lacks: {name_some(absent)}.")
@@ -64,7 +65,8 @@ def _match_peaks(names: list[str], columns: pd.Index, ppm: float) -> dict[str, s
     peaks = _masses(columns)
     sources = {}
     for name, mass in zip(names, _masses(pd.Index(names, dtype=object)), strict=True):
-        near = columns[np.abs(peaks - mass) <= mass * ppm * 1e-6]
+        distances = np.abs(peaks - mass)
+        near = columns[distances <= mass * ppm * 1e-6]
         if len(near) > 1:
             raise InputError(
                 f"Marker {name} is ambiguous: peaks {name_some(near, str)} are all within "
@@ -72,6 +74,13 @@ def _match_peaks(names: list[str], columns: pd.Index, ppm: float) -> dict[str, s
             )
         if len(near):
             sources[name] = near[0]
+        elif mass > 0 and not np.isnan(distances).all():
+            nearest = np.nanargmin(distances)
+            raise InputError(
+                f"Marker {name} is unmatched: no peak is within {ppm:g} ppm. The nearest is "
+                f"{columns[nearest]}, {distances[nearest] / mass * 1e6:,.0f} ppm away. Raise "
+                "--ppm, or name its column in a mapping file (--mapping)."
+            )
     return sources
 
 

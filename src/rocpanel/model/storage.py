@@ -63,10 +63,15 @@ class _File(_Header, forbid_unknown_fields=True):
             ("logit_intercepts", len(self.logit_intercepts) == n_classes),
             ("cut_off", (self.cut_off is not None) == two),
             ("case", self.case == (self.classes[1] if two else None)),
+            ("classes", len(set(self.classes)) == n_classes),
+            ("terms", len({(t.name, t.level) for t in self.terms}) == len(self.terms)),
+            ("level", all(t.level is None for t in self.terms if t.kind == "marker")),
+            ("floor", self.floor is None or self.ceiling is None or self.floor < self.ceiling),
+            ("library", not self.library or set(self.markers) <= set(self.library)),
             ("markers", self.markers == [t.name for t in self.terms if t.kind == "marker"]),
         ):
             if not agrees:
-                raise ValueError(f"`{field}` does not agree with `terms` and `classes`")
+                raise ValueError(f"`{field}` does not agree with the rest of the file")
 
 
 def save_model(panel: LockedPanel, path: str | Path) -> None:

@@ -5,10 +5,14 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from rocpanel.arrays import Ints
+from rocpanel.fitting import Labels
 from rocpanel.preprocess.layout import class_codes
+from rocpanel.validation.baselines import compare_with_baselines
+from rocpanel.validation.intervals import scaled_units, split_variance, tested_units
 from rocpanel.validation.job import Job, Kind, Outcome, Trial
-from rocpanel.validation.metric import split_variance
 from rocpanel.validation.result import BatchEffects
+
+_CONFOUNDED_BELOW_P = 0.05
 
 
 def batch_effects(
@@ -21,45 +25,64 @@ def batch_effects(
     labels, metric = job.labels, job.metric
     if labels.batches is None:
         return None
-    counts = _cross(labels.batches, labels.y, len(names), len(classes))
+    counts = _cross(labels, len(names))
     codes = class_codes(len(classes), labels.ordered)
     alone, within, left_out = [], [], np.full(len(names), np.nan)
     for trial, outcome in outcomes.items():
         if trial.kind == Kind.BATCH_LEFT_OUT:
             left_out[trial.split] = outcome.auc
-        elif outcome.detail is not None:
-            y, batches = labels.y[outcome.detail.test], labels.batches[outcome.detail.test]
-            training = counts - _cross(batches, y, *counts.shape) + counts.sum(0) / counts.sum()
+        elif (detail := outcome.detail) is not None:
+            test = labels.take(detail.test)
+            # A batch is scored by its classes in training, shrunk by one sample's worth.
+            training = counts - _cross(test, len(names)) + counts.sum(0) / counts.sum()
             shares = training / training.sum(axis=1, keepdims=True)
-            alone.append(metric(y, (shares @ codes.T)[batches]))
-            within.append(outcome.within_batch_auc)
-    known = np.array(within)[~np.isnan(within)]
-    within_auc = float(known.mean()) if len(known) else metric.chance
-    # A batch is worth as much as a balanced one with the same variance of a difference.
-    expected = np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
-    worth = (counts.sum() - (counts**2 / counts.sum(1, keepdims=True)).sum()) / (
-        counts.sum() - (counts.sum(0) ** 2).sum() / counts.sum()
-    )
-    units = np.maximum((labels.units_by_class() * worth).round().astype(int), 2)
-    interval = metric.interval(within_auc, split_variance(known, test_to_train), units)
-
-    batch_auc, warning = float(np.mean(alone)), None
-    degrees = (len(names) - 1) * (len(classes) - 1)
-    if degrees and chdtrc(degrees, ((counts - expected) ** 2 / expected).sum()) < 0.05:
+            alone += metric.of_each(test.y, (shares @ codes.T)[labels.batches[detail.test], None])
+            if not np.isnan(outcome.within_batch_auc):
+                within.append([outcome.within_batch_auc, *detail.baseline_within_batch_aucs])
+    # Splits x (the panel, then each baseline). With nothing to compare, each is at chance.
+    known = np.array(within or [[metric.chance] * (1 + len(job.baselines))])
+    aucs = known[:, 0]
+    batch_auc, within_auc = float(np.mean(alone)), float(aucs.mean())
+    units = tested_units(units_within_batches(labels), len(aucs), test_to_train)
+    warning = None
+    if is_confounded(labels):
         warning = (
             f"Batch and label go together: the batch alone gives a held-out {metric.name} of "
-            f"{batch_auc:.2f}. Trust the figure within batches, {within_auc:.2f}, over the overall one."
+            f"{batch_auc:.2f}. Trust the figure within batches, {within_auc:.2f}, over the "
+            "overall one."
         )
     return BatchEffects(
         counts=pd.DataFrame(counts, names.rename("batch"), list(classes)),
         batch_auc=batch_auc,
         within_auc=within_auc,
-        within_interval=interval,
+        within_interval=metric.interval(within_auc, split_variance(aucs, test_to_train), units),
         left_out=pd.Series(left_out, names.rename("batch"), name="auc"),
         warning=warning,
+        baselines=compare_with_baselines(aucs, known[:, 1:], job.baselines, test_to_train),
     )
 
 
-def _cross(batches: Ints, y: Ints, n_batches: int, n_classes: int) -> Ints:
-    cells = np.bincount(batches * n_classes + y, minlength=n_batches * n_classes)
-    return cells.reshape(n_batches, n_classes)
+def units_within_batches(labels: Labels) -> Ints:
+    """Each class's units, less the share of the labels' variance that the batches explain."""
+    counts = _cross(labels)
+    within = counts.sum() - (counts**2 / counts.sum(1, keepdims=True)).sum()
+    overall = counts.sum() - (counts.sum(0) ** 2).sum() / counts.sum()
+    return scaled_units(labels.units_by_class(), within / overall)
+
+
+def is_confounded(labels: Labels) -> bool:
+    """Pearson's test of batch against class, with replicates counted once."""
+    counts = _cross(labels)
+    expected = np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
+    statistic = ((counts - expected) ** 2 / expected).sum()
+    statistic *= labels.units_by_class().sum() / counts.sum()
+    degrees = (len(counts) - 1) * (labels.n_classes - 1)
+    return bool(degrees and chdtrc(degrees, statistic) < _CONFOUNDED_BELOW_P)
+
+
+def _cross(labels: Labels, n_batches: int | None = None) -> Ints:
+    """Batches x classes."""
+    assert labels.batches is not None
+    shape = (n_batches or int(labels.batches.max()) + 1, labels.n_classes)
+    cells = labels.batches * labels.n_classes + labels.y
+    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)

@@ -2,13 +2,15 @@
 
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 
 from rocpanel.errors import InputError
 from rocpanel.validation.job import Job, Trial
 from rocpanel.validation.journal import Finished
+from rocpanel.version import __version__
 
 try:
-    from distributed import Client, WorkerPlugin, as_completed, get_worker
+    from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 except ImportError:
     raise InputError("A cluster needs Dask: install rocpanel with its [dask] extra.") from None
 
@@ -20,7 +22,12 @@ class _Shipment(WorkerPlugin):
         self.job = job
 
 
-def _run_chunk(trials: list[tuple[int, ...]], shipment: str) -> Finished:
+def _run_chunk(trials: list[tuple[int, ...]], shipment: str, version: str) -> Finished:
+    if version != __version__:
+        raise InputError(
+            f"A worker has rocpanel {__version__}, and this machine {version}. Install the same "
+            "version on every machine."
+        )
     plugin = get_worker().plugins[shipment]
     assert isinstance(plugin, _Shipment)
     return plugin.job.run([Trial(*trial) for trial in trials])
@@ -38,11 +45,17 @@ def run_on_cluster(job: Job, chunks: list[list[Trial]], address: str) -> Iterato
     with client:
         client.register_plugin(_Shipment(job), name=name)
         plain = [[tuple(trial) for trial in chunk] for chunk in chunks]
-        futures = client.map(_run_chunk, plain, shipment=name, pure=False)
+        futures = client.map(_run_chunk, plain, shipment=name, version=__version__, pure=False)
         try:
             for future in as_completed(futures, loop=client.loop):
                 yield future.result()
                 future.release()
+        except (CancelledError, KilledWorker) as error:
+            raise InputError(
+                f"The cluster at {address} lost work that it could not redo ({error}). Check "
+                "that its scheduler is running, and that its workers have enough memory."
+            ) from None
         finally:
-            client.cancel(futures)
-            client.unregister_worker_plugin(name)
+            if client.status == "running":
+                client.cancel(futures)
+                client.unregister_worker_plugin(name)

@@ -4,7 +4,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from html import escape
 
-from rocpanel.validation.metric import Interval
+from rocpanel.validation.intervals import Interval
 
 
 class Summarised(ABC):
@@ -12,10 +12,13 @@ class Summarised(ABC):
     def summary_lines(self) -> tuple[list[str], list[tuple[str, str]]]:
         """Sentences, the first a headline; then rows of a name and a value."""
 
+    def _warning_lines(self) -> list[str]:
+        return [f"Warning: {warning}" for warning in getattr(self, "warnings", ())]
+
     def __repr__(self) -> str:
         sentences, rows = self.summary_lines()
         width = max(len(name) for name, _ in rows)
-        lines = [textwrap.fill(sentence, 100) for sentence in sentences]
+        lines = [textwrap.fill(sentence, 100) for sentence in self._warning_lines() + sentences]
         return "\n".join([*lines, "", *(f"{name:<{width}}  {value}" for name, value in rows)])
 
     def _repr_html_(self) -> str:
@@ -25,7 +28,8 @@ class Summarised(ABC):
             f"<tr>{cell(escape(name))}{cell(escape(value))}</tr>" for name, value in rows
         )
         text = escape(" ".join(details))
-        return f"<p><strong>{escape(headline)}</strong> {text}</p><table>{table}</table>"
+        top = "".join(f"<p><strong>{escape(line)}</strong></p>" for line in self._warning_lines())
+        return f"{top}<p><strong>{escape(headline)}</strong> {text}</p><table>{table}</table>"
 
 
 def figure_line(name: str, value: float, interval: Interval | None = None) -> tuple[str, str]:

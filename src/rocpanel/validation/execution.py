@@ -1,22 +1,18 @@
 """Running the trials here, on this machine's cores, or on a cluster. The results are the same."""
 
 import time
-import warnings
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import effective_n_jobs
 
 from rocpanel.validation.job import Job, Outcome, Trial
 from rocpanel.validation.journal import Finished, Journal
 from rocpanel.validation.progress import progress_display
+from rocpanel.validation.workers import run_on_workers
 
 _CHUNK_SECONDS = 0.2
-# Less work than this is over before new worker processes would be ready.
-WORKER_START_SECONDS = 2.5
-_WORKER_IDLE_SECONDS = 300  # how long joblib keeps them
-_workers_last_used = -float("inf")
 
 
 def run_trials(
@@ -49,7 +45,6 @@ def _schedule(
     job: Job, pending: list[Trial], n_jobs: int | None, cluster: str | None
 ) -> Generator[Finished, None, None]:
     """Yield outcomes a chunk at a time, in any order."""
-    global _workers_last_used
     if not pending:
         return
     # The first trial compiles what is needed, once, before any worker starts. The last is the
@@ -64,20 +59,9 @@ def _schedule(
     n_workers = effective_n_jobs(n_jobs)
     size = max(1, min(int(_CHUNK_SECONDS / seconds), len(rest) // (8 * n_workers)))
     chunks = [rest[start : start + size] for start in range(0, len(rest), size)]
-    workers_are_ready = time.monotonic() - _workers_last_used < _WORKER_IDLE_SECONDS
     if cluster is not None:
         from rocpanel.validation.cluster import run_on_cluster
 
         yield from run_on_cluster(job, chunks, cluster)
-    elif (
-        n_workers > 1
-        and seconds * len(rest) >= (0.1 if workers_are_ready else 1) * WORKER_START_SECONDS
-    ):
-        # A large matrix is written to shared memory once, and mapped by every worker.
-        pool = Parallel(n_workers, return_as="generator_unordered", batch_size=1)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*tasks .*(cancelled|not used)", module="joblib")
-            yield from pool(delayed(job.run)(chunk) for chunk in chunks)
-        _workers_last_used = time.monotonic()
     else:
-        yield from map(job.run, chunks)
+        yield from run_on_workers(job, chunks, n_workers, seconds * len(rest))

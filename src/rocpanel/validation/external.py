@@ -13,11 +13,13 @@ from rocpanel import roc
 from rocpanel.arrays import Floats, Ints
 from rocpanel.errors import InputError, PanelWarning
 from rocpanel.fitting import Labels
-from rocpanel.fitting.classes import encode_design
+from rocpanel.fitting.classes import class_positions, encode_design
 from rocpanel.model import LockedPanel, match_markers
 from rocpanel.model.columns import as_table, name_some
+from rocpanel.validation.batches import is_confounded, units_within_batches
 from rocpanel.validation.display import Summarised, figure_line
-from rocpanel.validation.metric import Interval, Metric, proportion_interval
+from rocpanel.validation.intervals import Interval, proportion_interval
+from rocpanel.validation.metric import Metric
 from rocpanel.validation.probabilities import ProbabilityCheck, check_probabilities
 from rocpanel.validation.verdict import Verdict, separation
 
@@ -35,7 +37,8 @@ class Evaluation(Summarised):
         are exact; with groups they are Wilson's, on the number of groups.
     markers : a row a marker: its `shift` from the training mean in training SDs, its `sd_ratio`,
         the number `missing`, its `weight`, and its own `auc` here in the trained direction.
-    within_batch_auc : None without batches.
+    within_batch_auc, within_batch_interval : None without batches. With them the verdict rests on
+        these; they are at chance if no batch holds samples to compare.
     notes, warnings : how columns were matched, and what needs a second look.
     """
 
@@ -57,6 +60,7 @@ class Evaluation(Summarised):
     within_batch_auc: float | None
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    within_batch_interval: Interval | None = None
 
     def summary_lines(self) -> tuple[list[str], list[tuple[str, str]]]:
         counts = ", ".join(f"{n} {name}" for name, n in self.confusion.sum(axis=1).items())
@@ -65,7 +69,8 @@ class Evaluation(Summarised):
             rows.append(figure_line("Sensitivity", self.sensitivity, self.sensitivity_interval))
             rows.append(figure_line("Specificity", self.specificity, self.specificity_interval))
         if self.within_batch_auc is not None:
-            rows.append(figure_line("Within batches", self.within_batch_auc))
+            within = self.within_batch_auc, self.within_batch_interval
+            rows.append(figure_line("Within batches", *within))
         rows.append(figure_line("Error rate", self.error))
         return [self.verdict.headline, *self.verdict.details], rows
 
@@ -85,9 +90,11 @@ def evaluate(
     `y` holds the model's class names, or positions in `model.classes` (1 is a case). Markers are
     found by `mapping` (from the model's names to X's), by name, or by m/z within `ppm`.
     """
+    if not (isinstance(model, LockedPanel) or hasattr(model, "lock")):
+        raise InputError("evaluate needs a fitted rocpanel classifier, or what load_model returns.")
     panel: LockedPanel = model if isinstance(model, LockedPanel) else model.lock()
     match = match_markers(as_table(X), panel.columns, mapping=mapping, ppm=ppm)
-    codes = _class_codes(y, panel.classes, len(X))
+    codes = class_positions(y, panel.classes, len(X))
     labels = Labels(
         codes,
         len(panel.classes),
@@ -113,6 +120,14 @@ def evaluate(
     specificity, specificity_interval = _rate(confusion, 0, labels) if two else (None, None)
     markers = _marker_table(panel, values, codes)
     cautions += _cautions(auc, metric, markers, table)
+    within_auc = within_interval = None
+    if labels.batches is not None:
+        within_auc, within_interval = _within_batches(metric, labels, labels.batches, scores)
+        if is_confounded(labels):
+            cautions.append(
+                "Batch and label go together in this cohort. Trust the figure within batches, "
+                f"{within_auc:.2f}, over the overall one."
+            )
     for caution in cautions:
         warnings.warn(caution, PanelWarning, stacklevel=2)
     table.insert(1, "label", np.array(panel.classes, dtype=object)[codes])
@@ -121,7 +136,7 @@ def evaluate(
         model=panel,
         metric=metric.name,
         chance=metric.chance,
-        verdict=_judge(panel.classes, metric, interval),
+        verdict=_judge(panel.classes, metric, within_interval or interval, batches is not None),
         auc=auc,
         auc_interval=interval,
         error=float(np.mean(calls != codes)),
@@ -135,36 +150,20 @@ def evaluate(
         specificity_interval=specificity_interval,
         calibration=check_probabilities(codes, probabilities, len(codes)) if two else None,
         markers=markers,
-        within_batch_auc=None
-        if labels.batches is None
-        else metric.within(codes, scores, labels.batches),
+        within_batch_auc=within_auc,
+        within_batch_interval=within_interval,
         notes=match.notes,
         warnings=tuple(cautions),
     )
 
 
-def _class_codes(y: ArrayLike, classes: tuple[str, ...], n_samples: int) -> Ints:
-    labels = np.asarray(y)
-    if labels.shape != (n_samples,):
-        raise InputError(f"y must have one label for each of the {n_samples} samples.")
-    codes = pd.Index(classes).get_indexer(labels.astype(str))
-    if (
-        codes.min() < 0
-        and labels.dtype.kind in "biuf"
-        and np.isin(labels, range(len(classes))).all()
-    ):
-        codes = labels.astype(int)
-    if codes.min() < 0:
-        raise InputError(
-            f"The labels {name_some(pd.unique(labels[codes < 0]))} are not among the model's "
-            f"classes, {name_some(classes)}. Rename them, or drop those samples."
-        )
-    absent = [name for code, name in enumerate(classes) if code not in codes]
-    if absent:
-        raise InputError(
-            f"The cohort has no {name_some(absent)}. Without every class, use `score`."
-        )
-    return codes
+def _within_batches(
+    metric: Metric, labels: Labels, batches: Ints, scores: Floats
+) -> tuple[float, Interval]:
+    value = metric.within(labels.y, scores, batches)
+    if np.isnan(value):
+        return metric.chance, (0.0, 1.0)
+    return value, metric.interval(value, 0.0, units_within_batches(labels))
 
 
 def _rate(confusion: Ints, code: int, labels: Labels) -> tuple[float, Interval]:
@@ -199,7 +198,8 @@ def _cautions(auc: float, metric: Metric, markers: pd.DataFrame, scores: pd.Data
         )
     if "auc" in markers and len(reversed_ := markers.index[markers["auc"] < 0.3]):
         cautions.append(
-            f"Taken alone, these markers run against their weights here: {name_some(reversed_, str)}."
+            "Taken alone, these markers run against their weights here: "
+            f"{name_some(reversed_, str)}."
         )
     if len(shifted := markers.index[markers["shift"].abs() > 1]):
         cautions.append(
@@ -211,11 +211,12 @@ def _cautions(auc: float, metric: Metric, markers: pd.DataFrame, scores: pd.Data
     return cautions
 
 
-def _judge(classes: tuple[str, ...], metric: Metric, interval: Interval) -> Verdict:
+def _judge(classes: tuple[str, ...], metric: Metric, interval: Interval, within: bool) -> Verdict:
     if interval[0] > metric.chance:
         return Verdict("evidence", f"{separation(classes, metric, interval)} in this cohort.")
+    measure = metric.name + " within batches" * within
     return Verdict(
         "no_evidence",
         "There is no evidence that the panel works in this cohort.",
-        (f"The interval for the {metric.name} does not clear chance ({metric.chance:.2g}).",),
+        (f"The interval for the {measure} does not clear chance ({metric.chance:.2g}).",),
     )

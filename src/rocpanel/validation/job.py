@@ -1,13 +1,14 @@
-"""The unit of work: one split, fitted and measured. It depends on the seed and its own number alone."""
+"""The unit of work: one split, fitted and measured. The seed and its own number fix it."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from rocpanel.arrays import Ints
+from rocpanel.arrays import Floats, Ints
 from rocpanel.errors import InputError
 from rocpanel.fitting import Labels
 from rocpanel.validation.learners import Learner
@@ -18,6 +19,10 @@ class Kind(IntEnum):
     OBSERVED = 0
     PERMUTED = 1
     BATCH_LEFT_OUT = 2
+
+
+# The random stream that shuffles the labels, apart from those of the kinds of trial.
+_SHUFFLES = len(Kind)
 
 
 class Trial(NamedTuple):
@@ -37,6 +42,7 @@ class Detail(msgspec.Struct, array_like=True):
     signs: np.ndarray | None
     size_aucs: list[float]
     baseline_aucs: list[float]
+    baseline_within_batch_aucs: list[float]
 
 
 class Outcome(msgspec.Struct, array_like=True):
@@ -54,7 +60,7 @@ class Job:
     seed: int
     baselines: dict[str, Learner] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def metric(self) -> Metric:
         return Metric(self.labels.n_classes, self.labels.ordered)
 
@@ -64,7 +70,9 @@ class Job:
         for trial in trials:
             if trial.kind == Kind.PERMUTED and trial.permutation != permutation:
                 permutation = trial.permutation
-                permuted = self.labels.permuted(np.random.default_rng([self.seed, 3, permutation]))
+                permuted = self.labels.permuted(
+                    np.random.default_rng([self.seed, _SHUFFLES, permutation])
+                )
             labels = permuted if trial.kind == Kind.PERMUTED else self.labels
             outcomes.append((trial, self._run(trial, labels)))
         return outcomes
@@ -87,37 +95,40 @@ class Job:
         return np.random.default_rng([self.seed, *trial])
 
     def _run(self, trial: Trial, labels: Labels) -> Outcome:
-        rng, metric = self.generator(trial), self.metric
+        rng = self.generator(trial)
         train, test = self.partition(trial, labels, rng)
-        known, truth = labels.take(train), labels.y[test]
-        if min(np.bincount(y, minlength=labels.n_classes).min() for y in (known.y, truth)) == 0:
+        known, truth = labels.take(train), labels.take(test)
+        # Without groups every class is split apart, and so is on both sides.
+        if labels.groups is not None and not (known.has_every_class() and truth.has_every_class()):
             raise InputError(
                 "The groups leave no way to put every class on both sides of a split. "
                 "Add groups, or pool classes."
             )
         in_full = trial.kind == Kind.OBSERVED
         prediction = self.learner.predict(known, train, test, rng, in_full)
-        scores = prediction.scores
-        outcome = Outcome(
-            metric(truth, scores),
-            int(np.count_nonzero(prediction.calls != truth)) / len(test),
-            np.nan
-            if labels.batches is None
-            else metric.within(truth, scores, labels.batches[test]),
-        )
+        (auc,), within = self._measure(truth, prediction.scores[:, None])
+        error = int(np.count_nonzero(prediction.calls != truth.y)) / len(test)
+        outcome = Outcome(auc, error, within[0] if within else np.nan)
         if in_full:
             by_size = prediction.scores_by_size
+            rivals = [b.predict(known, train, test, rng, False) for b in self.baselines.values()]
             outcome.detail = Detail(
                 test,
-                scores,
+                prediction.scores,
                 prediction.calls,
                 prediction.probabilities,
                 prediction.markers,
                 prediction.signs,
-                [] if by_size is None else [metric(truth, at_size) for at_size in by_size],
-                [
-                    metric(truth, baseline.predict(known, train, test, rng, False).scores)
-                    for baseline in self.baselines.values()
-                ],
+                [] if by_size is None else self.metric.of_each(truth.y, by_size),
+                *self._measure(truth, np.stack([r.scores for r in rivals], 1) if rivals else None),
             )
         return outcome
+
+    def _measure(self, truth: Labels, panels: Floats | None) -> tuple[list[float], list[float]]:
+        """Each panel's figure overall and, where there are batches, within them."""
+        if panels is None:
+            return [], []
+        overall = self.metric.of_each(truth.y, panels)
+        if truth.batches is None:
+            return overall, []
+        return overall, self.metric.of_each(truth.y, panels, truth.batches)

@@ -1,8 +1,11 @@
 """Finished splits on disk, so that a run that was stopped can go on where it was."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
+from pickle import PicklingError
 
 import joblib
 import msgspec
@@ -14,44 +17,70 @@ from rocpanel.version import __version__
 
 Finished = list[tuple[Trial, Outcome]]
 
-_ENCODER = msgspec.msgpack.Encoder(enc_hook=lambda array: (array.dtype.str, array.tolist()))
-_DECODER = msgspec.msgpack.Decoder(Finished, dec_hook=lambda _, pair: np.array(pair[1], pair[0]))
+_ENCODER = msgspec.msgpack.Encoder(
+    enc_hook=lambda array: (array.tobytes(), array.dtype.str, array.shape)
+)
+_DECODER = msgspec.msgpack.Decoder(
+    Finished, dec_hook=lambda _, parts: np.frombuffer(*parts[:2]).reshape(parts[2])
+)
 
 
 def _fingerprint(job: Job) -> str:
+    # The baselines follow from the learner, and share its matrix.
+    parts = (__version__, _digest(replace(job, baselines={})), list(job.baselines))
+    return str(joblib.hash(parts))
+
+
+def _digest(value: object) -> object:
     # A pickle's bytes depend on which objects are shared and on what has been cached, so the hash
     # is of a tree of the declared fields.
-    def declared(value: object) -> object:
-        if is_dataclass(value) and not hasattr(value, "get_params"):
-            return type(value).__name__, [declared(getattr(value, f.name)) for f in fields(value)]
+    if is_dataclass(value) and not hasattr(value, "get_params"):
+        return type(value).__name__, [_digest(getattr(value, f.name)) for f in fields(value)]
+    if isinstance(value, np.ndarray) and value.size:
+        # A slab at a time, since an array that is a slice of another is copied to be hashed.
+        axis = int(np.argmax(value.strides))
+        return [
+            joblib.hash(slab) for slab in np.array_split(value, 16 if value.ndim > 1 else 1, axis)
+        ]
+    try:
         return joblib.hash(value)
-
-    baselines = list(job.baselines)
-    return str(joblib.hash((__version__, declared(replace(job, baselines={})), baselines)))
+    except PicklingError:
+        raise InputError(
+            "A checkpoint needs an estimator that can be pickled, with no lambda or local "
+            "function in it. Define those in a module, or leave checkpoint out."
+        ) from None
 
 
 class Journal:
     """An SQLite file, which survives a kill. Work for other data or options is never reused."""
 
     def __init__(self, path: str | Path, job: Job) -> None:
-        self._key = _fingerprint(job)
-        try:
+        self._path, self._key = path, _fingerprint(job)
+        with self._naming_the_file():
             self._database = sqlite3.connect(path)
-            self._database.execute("CREATE TABLE IF NOT EXISTS finished (job TEXT, outcomes BLOB)")
-        except sqlite3.Error as error:
-            raise InputError(
-                f"Cannot keep progress in {path} ({error}). Delete or move it."
-            ) from None
 
     def read(self) -> Finished:
-        rows = self._database.execute("SELECT outcomes FROM finished WHERE job = ?", [self._key])
-        return [pair for (blob,) in rows for pair in _DECODER.decode(blob)]
+        with self._naming_the_file():
+            self._database.execute("CREATE TABLE IF NOT EXISTS finished (job TEXT, outcomes BLOB)")
+            query = "SELECT outcomes FROM finished WHERE job = ?"
+            rows = self._database.execute(query, [self._key])
+            return [pair for (blob,) in rows for pair in _DECODER.decode(blob)]
 
     def add(self, finished: Finished) -> None:
-        with self._database:
+        with self._naming_the_file(), self._database:
             self._database.execute(
                 "INSERT INTO finished VALUES (?, ?)", [self._key, _ENCODER.encode(finished)]
             )
 
     def close(self) -> None:
         self._database.close()
+
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, msgspec.DecodeError) as error:
+            raise InputError(
+                f"Cannot keep progress in {self._path} ({error}). Delete it, or choose another "
+                "path."
+            ) from None

@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from rocpanel import roc
 from rocpanel.arrays import Floats, Ints
+from rocpanel.compiled import kernel
+from rocpanel.validation.intervals import Interval, proportion_interval
 
-Interval = tuple[float, float]
-_Z = 1.959964
+# Up to this many samples, counting every pair in compiled code is quicker than sorting.
+_MOST_SAMPLES_FOR_PAIRS = 500
 
 
 @dataclass(frozen=True)
@@ -46,44 +47,44 @@ class Metric:
             weights = np.bincount(y, minlength=self.n_classes).tolist()
             values = [roc.within_batch_auc(y == c, s, batches) for c, s in enumerate(scores.T)]
         known = ~np.isnan(values)
-        return (
-            float(np.average(np.array(values)[known], weights=np.array(weights)[known]))
-            if known.any()
-            else np.nan
-        )
+        if not known.any():
+            return np.nan
+        return float(np.average(np.array(values)[known], weights=np.array(weights)[known]))
+
+    def of_each(self, y: Ints, panels: Floats, batches: Ints | None = None) -> list[float]:
+        """The figure for each of `panels` (samples x panels x scores), within any `batches`."""
+        if self.n_classes == 2 and len(y) <= _MOST_SAMPLES_FOR_PAIRS:
+            cells = y if batches is None else 2 * batches + y
+            return _count_pairs(cells, np.array(panels[:, :, 0].T, float, order="C")).tolist()
+        return [
+            self(y, scores) if batches is None else self.within(y, scores, batches)
+            for scores in panels.swapaxes(0, 1)
+        ]
 
     def interval(self, value: float, variance: float, units: Ints) -> Interval:
         """A 95% score interval; `units` counts the independent samples or groups of each class."""
         if self.n_classes == 2:
             return roc.score_interval(value, int(units[1]), int(units[0]), variance=variance)
         if not self.ordered:
-            # As wide as for one class of typical size against the rest, which errs on the safe side.
+            # As wide as for one class of typical size against the rest, which errs on the safe side
             typical = round(units.mean())
             return roc.score_interval(value, typical, int(units.sum()) - typical, variance=variance)
         # The variance of a mean over tuples is at most that of a proportion of the smallest class.
         return proportion_interval(value, variance, int(units.min()))
 
 
-def proportion_interval(value: float, variance: float, n_units: int) -> Interval:
-    """Wilson's interval, on fewer than `n_units` where the measured `variance` calls for it."""
-    n = float(n_units)
-    if variance and 0 < value < 1:
-        n = min(n, value * (1 - value) / variance)
-    pull = _Z**2 / n
-    half = math.sqrt(pull * (value * (1 - value) + pull / 4))
-    low, high = ((value + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
-    return max(low, 0.0), min(high, 1.0)
-
-
-def split_variance(values: Floats, test_to_train: float) -> float:
-    """The variance of a mean over splits that share their data (Nadeau and Bengio 2003)."""
-    return float(values.var(ddof=1) * (1 / len(values) + test_to_train)) if len(values) > 1 else 0.0
-
-
-def paired_interval(differences: Floats, test_to_train: float) -> Interval:
-    if len(differences) < 2:
-        return -1.0, 1.0
-    half = stdtrit(len(differences) - 1, 0.975) * math.sqrt(
-        split_variance(differences, test_to_train)
-    )
-    return float(differences.mean() - half), float(differences.mean() + half)
+@kernel
+def _count_pairs(cells: Ints, scores: Floats) -> Floats:
+    """The AUC of each row of `scores`. A sample's cell is twice its batch, plus 1 for a case."""
+    aucs = np.empty(len(scores))
+    for row in range(len(scores)):
+        half_wins, pairs = 0, 0
+        for i in range(len(cells)):
+            if cells[i] & 1:
+                for j in range(len(cells)):
+                    paired = cells[j] == cells[i] - 1
+                    case, control = scores[row, i], scores[row, j]
+                    half_wins += paired * ((case > control) + (case >= control))
+                    pairs += paired
+        aucs[row] = half_wins / (2 * pairs)
+    return aucs

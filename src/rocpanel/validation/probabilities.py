@@ -10,7 +10,7 @@ from rocpanel.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class ProbabilityCheck:
-    """`bins` has the mean `predicted` and `observed` share of cases, and `n`, in equal-count bins."""
+    """`bins` are of equal size; each has its `predicted` and `observed` share of cases, and `n`."""
 
     bins: pd.DataFrame
     brier: float

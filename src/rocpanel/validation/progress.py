@@ -13,7 +13,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 @contextmanager
 def progress_display(total: int, done: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    """Yields what to call with each number of fits finished: a bar, or in a log, a line at times."""
+    """Yields what to call with each number of fits finished: a bar, or in a log, a few lines."""
     console = Console(stderr=True, quiet=not shown, highlight=False)
     if done:
         console.print(f"Resuming: {done:,} of {total:,} fits are done already.")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rocpanel.validation.display import Summarised, figure_line, p_value_text
-from rocpanel.validation.metric import Interval
+from rocpanel.validation.intervals import Interval
 from rocpanel.validation.probabilities import ProbabilityCheck
 from rocpanel.validation.verdict import Verdict
 
@@ -22,6 +22,7 @@ class BatchEffects:
     within_auc, within_interval : held-out, comparing only samples of the same batch.
     left_out : for each batch, the AUC on it of a panel trained on the others. NaN where it lacks
         a class, or leaves too few to train on.
+    baselines : as the result's, but comparing only samples of the same batch. The verdict uses it.
     warning : a sentence where the batch predicts the label, else None.
     """
 
@@ -31,6 +32,7 @@ class BatchEffects:
     within_interval: Interval
     left_out: pd.Series
     warning: str | None
+    baselines: pd.DataFrame
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,6 +93,10 @@ class ValidationResult(Summarised):
     train_fraction: float
     splits_per_permutation: int
     seed: int
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return (self.batches.warning,) if self.batches and self.batches.warning else ()
 
     def summary_lines(self) -> tuple[list[str], list[tuple[str, str]]]:
         rows = [

@@ -8,14 +8,15 @@ import pandas as pd
 
 from rocpanel import roc
 from rocpanel.arrays import Floats, Ints
+from rocpanel.validation.baselines import compare_with_baselines
 from rocpanel.validation.batches import batch_effects
-from rocpanel.validation.job import Detail, Job, Kind, Outcome, Trial
-from rocpanel.validation.metric import (
+from rocpanel.validation.intervals import (
     Interval,
-    paired_interval,
     proportion_interval,
     split_variance,
+    tested_units,
 )
+from rocpanel.validation.job import Detail, Job, Kind, Outcome, Trial
 from rocpanel.validation.probabilities import check_probabilities
 from rocpanel.validation.result import ValidationResult
 from rocpanel.validation.stability import selection_shares, stability_index
@@ -40,7 +41,7 @@ def summarise(
     splits = _split_table(job, observed, details, names.features, specificity)
     aucs = splits["auc"].to_numpy()
     test_to_train = splits["n_test"].sum() / splits["n_train"].sum()
-    units = labels.units_by_class()
+    units = tested_units(labels.units_by_class(), len(aucs), test_to_train)
     interval = metric.interval(float(aucs.mean()), split_variance(aucs, test_to_train), units)
 
     def statistics(group: list[Outcome]) -> Floats:
@@ -52,13 +53,8 @@ def summarise(
     as_good = int(np.count_nonzero(permutation_means >= observed_mean - 1e-12))
     p_value = (1 + as_good) / (1 + len(permutation_means)) if permuted else None
 
-    gaps = [aucs - splits[name].to_numpy() for name in job.baselines]
-    baselines = pd.DataFrame(
-        [((aucs - gap).mean(), gap.mean(), *paired_interval(gap, test_to_train)) for gap in gaps],
-        pd.Index(list(job.baselines), name="baseline"),
-        ["auc", "difference", "low", "high"],
-        dtype=float,
-    )
+    rivals = np.array([detail.baseline_aucs for detail in details])
+    baselines = compare_with_baselines(aucs, rivals, job.baselines, test_to_train)
     batches = batch_effects(job, outcomes, names.classes, names.batches, test_to_train)
     held_out = _held_out_table(details, labels.y, names)
     frequency, positive_share = selection_shares(details, names.features)
@@ -67,8 +63,9 @@ def summarise(
     specificity, specificity_interval = _rate(splits, "specificity", units[0], test_to_train)
     calibration = None
     if "probability" in held_out:
-        is_case = (held_out["label"] == names.classes[1]).to_numpy().astype(int)
-        calibration = check_probabilities(is_case, held_out["probability"].to_numpy(), units.sum())
+        is_case = held_out["label"].array.codes
+        probabilities = held_out["probability"].to_numpy()
+        calibration = check_probabilities(is_case, probabilities, int(units.sum()))
     return ValidationResult(
         classes=names.classes,
         metric=metric.name,
@@ -79,7 +76,7 @@ def summarise(
             batches.within_interval if batches else interval,
             p_value,
             len(permutation_means),
-            baselines,
+            batches.baselines if batches else baselines,
             batches is not None,
         ),
         auc=float(aucs.mean()),
@@ -118,25 +115,32 @@ def _split_table(
     features: pd.Index,
     specificity: float | None,
 ) -> pd.DataFrame:
-    labels, names, rows = job.labels, features.to_numpy(), []
-    for outcome, detail in zip(observed, details, strict=True):
-        y = labels.y[detail.test]
-        row: dict[str, Any] = {"auc": outcome.auc, "error": outcome.error}
-        row |= {"n_train": len(labels.y) - len(y), "n_test": len(y)}
-        if labels.n_classes == 2:
-            right = np.bincount(y, detail.calls == y) / np.bincount(y)
-            row |= {"sensitivity": right[1], "specificity": right[0]}
-        if labels.batches is not None:
-            row["within_batch_auc"] = outcome.within_batch_auc
-        if specificity is not None:
-            scores = detail.scores[:, 0]
-            row["partial_auc"] = roc.partial_auc(y, scores, specificity, mcclish=True)
-            row["sensitivity_at_specificity"] = roc.sensitivity_at(y, scores, specificity)
-        row |= dict(zip(job.baselines, detail.baseline_aucs, strict=True))
-        if detail.markers is not None:
-            row |= {"n_markers": len(detail.markers), "markers": tuple(names[detail.markers])}
-        rows.append(row)
-    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="split"))
+    labels, sizes = job.labels, np.array([len(detail.test) for detail in details])
+    table: dict[str, Any] = {
+        "auc": [outcome.auc for outcome in observed],
+        "error": [outcome.error for outcome in observed],
+        "n_train": len(labels.y) - sizes,
+        "n_test": sizes,
+    }
+    if labels.n_classes == 2:
+        y = labels.y[np.concatenate([detail.test for detail in details])]
+        right = np.concatenate([detail.calls for detail in details]) == y
+        cells = np.repeat(2 * np.arange(len(details)), sizes) + y
+        rates = np.bincount(cells, right) / np.bincount(cells)
+        table |= {"sensitivity": rates[1::2], "specificity": rates[::2]}
+    if labels.batches is not None:
+        table["within_batch_auc"] = [outcome.within_batch_auc for outcome in observed]
+    if specificity is not None:
+        tests = [(labels.y[detail.test], detail.scores[:, 0]) for detail in details]
+        table["partial_auc"] = [roc.partial_auc(*t, specificity, mcclish=True) for t in tests]
+        table["sensitivity_at_specificity"] = [roc.sensitivity_at(*t, specificity) for t in tests]
+    for position, name in enumerate(job.baselines):
+        table[name] = [detail.baseline_aucs[position] for detail in details]
+    if panels := [detail.markers for detail in details if detail.markers is not None]:
+        names = features.to_numpy()
+        table["n_markers"] = [len(markers) for markers in panels]
+        table["markers"] = [tuple(names[markers]) for markers in panels]
+    return pd.DataFrame(table, pd.RangeIndex(1, len(details) + 1, name="split"))
 
 
 def _held_out_table(details: list[Detail], y: Ints, names: Names) -> pd.DataFrame:

@@ -5,7 +5,8 @@ from typing import Literal
 
 import pandas as pd
 
-from rocpanel.validation.metric import Interval, Metric
+from rocpanel.validation.intervals import Interval
+from rocpanel.validation.metric import Metric
 
 SIGNIFICANCE = 0.05
 CLINICAL_BASELINE = "Clinical model alone"
@@ -39,7 +40,8 @@ def judge(
     within_batches: bool,
 ) -> Verdict:
     """Evidence needs both a small p and an interval that clears chance."""
-    measure = f"held-out {metric.name}" + " within batches" * within_batches
+    scope = " within batches" * within_batches
+    measure = f"held-out {metric.name}{scope}"
     tested = p_value is not None and 1 / (n_permutations + 1) <= SIGNIFICANCE
     doubts = []
     if not interval[0] > metric.chance:
@@ -51,7 +53,7 @@ def judge(
     if doubts:
         return Verdict("no_evidence", NO_EVIDENCE, (*doubts, "Do not rely on the markers listed."))
 
-    details = [_compare(str(name), row, metric) for name, row in baselines.iterrows()]
+    details = [_compare(str(name), row, metric, scope) for name, row in baselines.iterrows()]
     said = tuple(sentence for sentence in details if sentence)
     if CLINICAL_BASELINE in baselines.index and baselines.loc[CLINICAL_BASELINE, "low"] <= 0:
         headline = "There is no evidence that the markers add to the clinical covariates."
@@ -61,19 +63,19 @@ def judge(
             f"The {measure} is above chance, but this is not confirmed by a permutation test."
         )
         return Verdict("untested", headline, ("Run it with at least 19 permutations.", *said))
-    scope = "Only new samples from elsewhere can show that it holds outside this study."
+    limit = "Only new samples from elsewhere can show that it holds outside this study."
     return Verdict(
-        "evidence", f"{separation(classes, metric, interval)} in held-out samples.", (*said, scope)
+        "evidence", f"{separation(classes, metric, interval)} in held-out samples.", (*said, limit)
     )
 
 
-def _compare(name: str, row: pd.Series, metric: Metric) -> str | None:
+def _compare(name: str, row: pd.Series, metric: Metric, scope: str) -> str | None:
     subject = f"the {name[0].lower()}{name[1:]}"
     change = f"{row['difference']:+.3f}, 95% interval {row['low']:+.3f} to {row['high']:+.3f}"
     if name == CLINICAL_BASELINE:
-        return f"The markers change the {metric.name} of the clinical model by {change}."
+        return f"The markers change the {metric.name} of the clinical model{scope} by {change}."
     if row["high"] < 0:
-        return f"The panel is beaten by {subject}: the difference is {change}."
+        return f"The panel is beaten by {subject}: the difference{scope} is {change}."
     if row["difference"] <= 0:
-        return f"The panel does no better than {subject}: the difference is {change}."
+        return f"The panel does no better than {subject}: the difference{scope} is {change}."
     return None

@@ -1,0 +1,44 @@
+"""Intervals for a mean over splits, which share their samples and so are not independent."""
+
+import math
+
+import numpy as np
+from scipy.special import stdtrit
+
+from rocpanel.arrays import Floats, Ints
+from rocpanel.roc.intervals import normal_quantile
+
+Interval = tuple[float, float]
+
+
+def split_variance(values: Floats, test_to_train: float) -> float:
+    """The variance of a mean over splits that share their data (Nadeau and Bengio 2003)."""
+    return float(values.var(ddof=1) * (1 / len(values) + test_to_train)) if len(values) > 1 else 0.0
+
+
+def tested_units(units: Ints, n_splits: int, test_to_train: float) -> Ints:
+    """What `units` are worth over few splits: one test set's for a single split, all for many."""
+    return scaled_units(units, 1 / (1 + 1 / (test_to_train * max(n_splits, 1))))
+
+
+def scaled_units(units: Ints, worth: float) -> Ints:
+    return np.maximum((units * worth).round().astype(int), 1)
+
+
+def proportion_interval(value: float, variance: float, n_units: float) -> Interval:
+    """Wilson's interval, on fewer than `n_units` where the measured `variance` calls for it."""
+    if variance and 0 < value < 1:
+        n_units = min(n_units, value * (1 - value) / variance)
+    pull = normal_quantile(0.95) ** 2 / n_units
+    half = math.sqrt(pull * (value * (1 - value) + pull / 4))
+    low, high = ((value + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
+    return float(np.clip(low, 0, value)), float(np.clip(high, value, 1))
+
+
+def paired_interval(differences: Floats, test_to_train: float) -> Interval:
+    """The corrected t interval for the mean difference of two figures on the same splits."""
+    if len(differences) < 2:
+        return -1.0, 1.0
+    error = math.sqrt(split_variance(differences, test_to_train))
+    half = stdtrit(len(differences) - 1, 0.975) * error
+    return max(float(differences.mean() - half), -1.0), min(float(differences.mean() + half), 1.0)

@@ -1,0 +1,65 @@
+"""Running trials on this machine's cores."""
+
+import os
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Iterator
+
+from joblib import Parallel, delayed
+
+from rocpanel.validation.job import Job, Trial
+from rocpanel.validation.journal import Finished
+from rocpanel.validation.learners import PanelLearner
+
+# What it takes new worker processes to be ready, and running ones to take up a job.
+_START_SECONDS = 1.5
+_HANDOVER_SECONDS = 0.1
+_IDLE_SECONDS = 300  # how long joblib keeps them
+# A fit on this many values is nearly all in kernels, which run outside the interpreter's lock.
+# Threads then do as well as processes, and need no copy of the matrix.
+_FEWEST_CELLS_FOR_THREADS = 2**23
+_last_used = -float("inf")
+
+
+def run_on_workers(
+    job: Job, chunks: list[list[Trial]], n_workers: int, seconds: float
+) -> Iterator[Finished]:
+    """`seconds` is what the chunks would take one after another."""
+    global _last_used
+    learner = job.learner
+    threads = (
+        isinstance(learner, PanelLearner)
+        and learner.matrix.features.size >= _FEWEST_CELLS_FOR_THREADS
+    )
+    ready = threads or time.monotonic() - _last_used < _IDLE_SECONDS
+    if seconds * (1 - 1 / n_workers) <= (_HANDOVER_SECONDS if ready else _START_SECONDS):
+        yield from map(job.run, chunks)
+        return
+    # For processes, joblib writes a matrix to shared memory once, and every worker maps it.
+    backend = {"backend": "loky", "initializer": _follow_parent, "initargs": (os.getpid(),)}
+    pool = Parallel(
+        n_workers,
+        return_as="generator_unordered",
+        batch_size=1,
+        **({"backend": "threading"} if threads else backend),
+    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*tasks .*(cancelled|not used)", module="joblib")
+        yield from pool(delayed(job.run)(chunk) for chunk in chunks)
+    if not threads:
+        _last_used = time.monotonic()
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, which ends its workers, and end this one if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":  # elsewhere an orphan keeps its parent's id
+        threading.Thread(target=watch, daemon=True).start()
