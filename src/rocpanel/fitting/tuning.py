@@ -81,7 +81,7 @@ def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.
 
     whole, path = problems[-1], paths[-1]
     cv = cross_validate(problems, paths, method.paper_cv_score)
-    point = method.choose(cv.scores, path.sizes(whole.n_covariates))
+    point = method.choose(cv.scores, path.sizes(whole.n_covariates), len(rows))
     # A formula's terms are not centred, so its scores are those of `z` plus a constant.
     constant = (terms.offsets * terms.gains)[whole.candidates] @ path.coefficients[point]
     means, sds = cv.means[point] + constant, cv.sds[point]

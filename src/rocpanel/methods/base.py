@@ -75,7 +75,7 @@ class Method(ABC):
     @abstractmethod
     def path(self, problem: Problem) -> Path: ...
 
-    def choose(self, cv_scores: Floats, sizes: Ints) -> int:
+    def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         """The point to lock, given each point's cross-validated score and number of markers."""
         return int(cv_scores.argmax())
 

@@ -59,7 +59,7 @@ class Forward(Method):
         )
         return Path(coefficients)
 
-    def choose(self, cv_scores: Floats, sizes: Ints) -> int:
+    def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         if not self.tune:
             return len(cv_scores) - 1
         return int((cv_scores >= cv_scores.max() - self.tolerance).argmax())

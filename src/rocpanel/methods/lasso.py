@@ -50,7 +50,7 @@ class Lasso(Method):
         )
         return Path(coefficients, details={"penalties": penalties})
 
-    def choose(self, cv_scores: Floats, sizes: Ints) -> int:
+    def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         if not self.tune:
             return len(cv_scores) - 1
         return int(np.where(sizes > 0, cv_scores, -1).argmax())
