@@ -29,7 +29,7 @@ class ValueScale:
         if self.zero_is_missing:
             values = np.where(values == 0, np.nan, values)
         if self.floor is not None or self.ceiling is not None:
-            values = values.clip(self.floor, self.ceiling)
+            values = np.clip(values, self.floor, self.ceiling)
         if library is None:
             return values
         return values * depth_factors(np.nansum(library, axis=1, dtype=float))[:, None]

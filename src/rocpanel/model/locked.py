@@ -68,25 +68,11 @@ class LockedPanel:
 
     def values(self, table: pd.DataFrame) -> Floats:
         """Samples x terms: the panel's columns, found by name and normalised but not logged."""
-        table = as_table(table)
-        self._require_columns(table.columns)
-        library = numeric_values(table[list(self.library)]) if self.library else None
-        values = np.empty((len(table), len(self.terms)))
-        measured = self.formula.measured
-        values[:, measured] = self.formula.scale.normalise(
-            numeric_values(table[self.markers]), library
-        )
-        for position in np.flatnonzero(~measured):
-            term = self.terms[position]
-            if term.level is None:
-                values[:, position] = numeric_values(table[[term.name]])[:, 0]
-            else:
-                values[:, position] = indicator(table[term.name], term.level)
-        return values
+        return self._read(table)[0]
 
     def scores(self, table: pd.DataFrame) -> Floats:
         """Samples x scores. Warns where the table is plainly on another scale than training."""
-        return self._scores(self.values(table))[0]
+        return self._scores(*self._read(table))[0]
 
     def score(self, table: pd.DataFrame) -> pd.DataFrame:
         """A row a sample: `sample`, `score`, `call`, `probability` and `warning`.
@@ -94,8 +80,8 @@ class LockedPanel:
         With two classes `probability` is the case's. With more it is the called class's, and
         each class has its own column too.
         """
-        values = self.values(table)
-        scores, off_scale = self._scores(values)
+        values, library = self._read(table)
+        scores, off_scale = self._scores(values, library)
         calls = self.calibration.calls(scores)
         probabilities = self.calibration.probabilities(scores)
         rows = np.arange(len(table))
@@ -136,8 +122,26 @@ class LockedPanel:
 
         save_model(self, path)
 
-    def _scores(self, values: Floats) -> tuple[Floats, bool]:
-        message = scale_warning(self.formula, *self._training_moments(), values)
+    def _read(self, table: pd.DataFrame) -> tuple[Floats, Floats | None]:
+        """The values, and any counts that they were divided by."""
+        table = as_table(table)
+        self._require_columns(table.columns)
+        library = numeric_values(table[list(self.library)]) if self.library else None
+        values = np.empty((len(table), len(self.terms)))
+        measured = self.formula.measured
+        values[:, measured] = self.formula.scale.normalise(
+            numeric_values(table[self.markers]), library
+        )
+        for position in np.flatnonzero(~measured):
+            term = self.terms[position]
+            if term.level is None:
+                values[:, position] = numeric_values(table[[term.name]])[:, 0]
+            else:
+                values[:, position] = indicator(table[term.name], term.level)
+        return values, library
+
+    def _scores(self, values: Floats, library: Floats | None) -> tuple[Floats, bool]:
+        message = scale_warning(self.formula, *self._training_moments(), values, library)
         if message:
             warnings.warn(message, PanelWarning, stacklevel=3)
         return self.formula.scores(values), message is not None

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from rocpanel.arrays import Ints
+from rocpanel.arrays import Floats, Ints
 from rocpanel.fitting import Labels
 from rocpanel.preprocess.layout import class_codes
 from rocpanel.validation.baselines import compare_with_baselines
-from rocpanel.validation.intervals import scaled_units, split_variance, tested_units
+from rocpanel.validation.intervals import split_variance, tested_units
 from rocpanel.validation.job import Job, Kind, Outcome, Trial
 from rocpanel.validation.result import BatchEffects
 
@@ -55,19 +55,21 @@ def batch_effects(
         counts=pd.DataFrame(counts, names.rename("batch"), list(classes)),
         batch_auc=batch_auc,
         within_auc=within_auc,
-        within_interval=metric.interval(within_auc, split_variance(aucs, test_to_train), units),
+        within_interval=metric.procedure_interval(
+            within_auc, split_variance(aucs, test_to_train), units
+        ),
         left_out=pd.Series(left_out, names.rename("batch"), name="auc"),
         warning=warning,
         baselines=compare_with_baselines(aucs, known[:, 1:], job.baselines, test_to_train),
     )
 
 
-def units_within_batches(labels: Labels) -> Ints:
+def units_within_batches(labels: Labels) -> Floats:
     """Each class's units, less the share of the labels' variance that the batches explain."""
     counts = _cross(labels)
     within = counts.sum() - (counts**2 / counts.sum(1, keepdims=True)).sum()
     overall = counts.sum() - (counts.sum(0) ** 2).sum() / counts.sum()
-    return scaled_units(labels.units_by_class(), within / overall)
+    return labels.units_by_class() * (within / overall)
 
 
 def is_confounded(labels: Labels) -> bool:

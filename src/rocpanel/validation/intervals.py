@@ -16,13 +16,9 @@ def split_variance(values: Floats, test_to_train: float) -> float:
     return float(values.var(ddof=1) * (1 / len(values) + test_to_train)) if len(values) > 1 else 0.0
 
 
-def tested_units(units: Ints, n_splits: int, test_to_train: float) -> Ints:
+def tested_units(units: Floats | Ints, n_splits: int, test_to_train: float) -> Floats:
     """What `units` are worth over few splits: one test set's for a single split, all for many."""
-    return scaled_units(units, 1 / (1 + 1 / (test_to_train * max(n_splits, 1))))
-
-
-def scaled_units(units: Ints, worth: float) -> Ints:
-    return np.maximum((units * worth).round().astype(int), 1)
+    return units / (1 + 1 / (test_to_train * n_splits))
 
 
 def proportion_interval(value: float, variance: float, n_units: float) -> Interval:

@@ -84,7 +84,7 @@ class Job:
         if trial.kind != Kind.BATCH_LEFT_OUT:
             training = labels.split(self.train_fraction, rng)
             return training.nonzero()[0], (~training).nonzero()[0]
-        testing = labels.batches == trial.split
+        testing = np.asarray(labels.batches) == trial.split
         # A patient with a sample in the batch stays out of training altogether.
         barred = (
             testing if labels.groups is None else np.isin(labels.groups, labels.groups[testing])

@@ -12,6 +12,9 @@ from rocpanel.validation.intervals import Interval, proportion_interval
 
 # Up to this many samples, counting every pair in compiled code is quicker than sorting.
 _MOST_SAMPLES_FOR_PAIRS = 500
+# At its peak, a third of the way from chance to 1, this makes the variance 2.3 times a locked
+# panel's. Simulated panels of one to five true markers gave 1.7 to 2.7 there.
+_SELECTION_INFLATION = 3.4
 
 
 @dataclass(frozen=True)
@@ -61,16 +64,43 @@ class Metric:
             for scores in panels.swapaxes(0, 1)
         ]
 
-    def interval(self, value: float, variance: float, units: Ints) -> Interval:
-        """A 95% score interval; `units` counts the independent samples or groups of each class."""
-        if self.n_classes == 2:
-            return roc.score_interval(value, int(units[1]), int(units[0]), variance=variance)
-        if not self.ordered:
-            # As wide as for one class of typical size against the rest, which errs on the safe side
-            typical = round(units.mean())
-            return roc.score_interval(value, typical, int(units.sum()) - typical, variance=variance)
-        # The variance of a mean over tuples is at most that of a proportion of the smallest class.
-        return proportion_interval(value, variance, int(units.min()))
+    def interval(self, value: float, variance: float, units: Floats | Ints) -> Interval:
+        """A 95% score interval for a locked panel, on `units` independent ones of each class.
+
+        A measured `variance` can only widen it.
+        """
+        units = np.maximum(units, 1)
+        if self.ordered:
+            # Like an AUC near 1, a VUS varies about half as much as a proportion of one class.
+            return proportion_interval(value, variance, 2 * units.min())
+        if self.n_classes > 2:
+            # Two equal classes whose labels vary as much as these do. More classes vary less.
+            units = np.full(2, units.sum() - units @ units / units.sum())
+        return roc.score_interval(value, units[1], units[0], variance=variance)
+
+    def procedure_interval(self, value: float, variance: float, units: Floats) -> Interval:
+        """The same for a mean over splits, where the same samples also chose the markers.
+
+        Luck in the samples then counts twice: a marker that looks good in them is both chosen
+        more often and tests better. That matters neither at chance nor at 1.
+        """
+        from scipy.optimize import brentq  # a slow import, which workers do not need
+
+        def inflation(figure: float) -> float:
+            headway = max(figure - self.chance, 0) / (1 - self.chance)
+            return 1 + _SELECTION_INFLATION * math.sqrt(headway) * (1 - headway)
+
+        def low_if_true(figure: float) -> float:
+            worth = units / min(inflation(figure), inflation(value))
+            return self.interval(value, variance, worth)[0]
+
+        # A poor result may hide a marker that these samples missed, so the top allows for the most.
+        worst = self.chance + (1 - self.chance) / 3
+        high = self.interval(value, variance, units / inflation(max(value, worst)))[1]
+        low = low_if_true(self.chance)
+        if low > self.chance:
+            low = brentq(lambda t: low_if_true(t) - t, self.chance, low + 1e-9, xtol=1e-10)
+        return low, high
 
 
 @kernel

@@ -42,7 +42,9 @@ def summarise(
     aucs = splits["auc"].to_numpy()
     test_to_train = splits["n_test"].sum() / splits["n_train"].sum()
     units = tested_units(labels.units_by_class(), len(aucs), test_to_train)
-    interval = metric.interval(float(aucs.mean()), split_variance(aucs, test_to_train), units)
+    interval = metric.procedure_interval(
+        float(aucs.mean()), split_variance(aucs, test_to_train), units
+    )
 
     def statistics(group: list[Outcome]) -> Floats:
         values = [o.auc if labels.batches is None else o.within_batch_auc for o in group]
@@ -169,7 +171,7 @@ def _size_table(sizes: Floats) -> pd.DataFrame:
 
 
 def _rate(
-    splits: pd.DataFrame, name: str, n_units: int, test_to_train: float
+    splits: pd.DataFrame, name: str, n_units: float, test_to_train: float
 ) -> tuple[float | None, Interval | None]:
     """A mean rate, with the interval of a proportion of the class's samples, or wider."""
     if name not in splits:
