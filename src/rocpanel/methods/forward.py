@@ -17,8 +17,12 @@ from rocpanel.objectives import Objective
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.screening import Screen
 
-# The ridge weighs as much as this many samples, so it fades as a study grows.
-_RIDGE_SAMPLES = 20.0
+# The ridge is 1 at this many samples, and fades as a study grows.
+_RIDGE_SAMPLES = 40.0
+# Covariances are shrunk toward zero by this many standard errors.
+_COVARIANCE_NOISE = 0.6
+_CHANCE = 1.2
+_PRICE_OF_A_MARKER = 0.001
 _NEAR_COPY_CORRELATION = 0.95
 _FEWEST_ROWS_FOR_SUPPRESSORS = 150
 
@@ -29,14 +33,13 @@ class Forward(Method):
 
     size: int
     tune: bool
-    tolerance: float = 0.003
 
     name = "panel"
     squash = True
 
     def screen(self, n_rows: int, n_features: int) -> Screen:
         # Among a handful of features there is little luck to guard against.
-        return Screen(max(200, 4 * self.size), 0.5 * n_features / (n_features + 30), 2.0)
+        return Screen(max(250, 4 * self.size), 0.5 * n_features / (n_features + 30), 2.0)
 
     def seeks_suppressors(self, n_rows: int) -> bool:
         return n_rows >= _FEWEST_ROWS_FOR_SUPPRESSORS and self.size > 1
@@ -54,7 +57,7 @@ class Forward(Method):
             problem.fit,
             problem.ranked(ranking.merit, 1.0),
             problem.ranked(ranking.inflation, 1.0),
-            2 * np.log(max(ranking.merit.shape[1], 100)),
+            ranking.n_eligible,
             None if plain_auc else problem.objective(),
         )
         return Path(coefficients)
@@ -62,7 +65,13 @@ class Forward(Method):
     def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         if not self.tune:
             return len(cv_scores) - 1
-        return int((cv_scores >= cv_scores.max() - self.tolerance).argmax())
+        # The best CV score is often luck. Weigh each size by how likely it is to be the best, with
+        # a small price on each marker, and take the smallest with even odds of being enough.
+        best = cv_scores.max()
+        variance = (16 * best * (1 - best) + 0.2) / n_rows
+        merits = cv_scores - _PRICE_OF_A_MARKER * sizes
+        odds = np.exp((merits - merits.max()) / variance).cumsum()
+        return int(odds.searchsorted(odds[-1] / 2))
 
 
 @kernel
@@ -74,62 +83,59 @@ def _select(
     n_points: int,
     layout: Layout,
     fit: int,
-    priors: Floats,
+    strengths: Floats,
     inflations: Floats,
-    chance_statistic: float,
+    n_features: int,
     objective: Objective | None,
 ) -> Floats:
+    """`strengths` are the candidates' adjusted t, as shares of the largest."""
     n_candidates, n_scores = len(candidates), len(layout.codes)
-    shares, cell_edges, left, variances = _moments(z, candidates, layout, fit)
-    squares = 0.0
+    shares, cell_edges, differences, sds = _moments(z, candidates, layout, fit)
+    n_effective = 0.0
     for i in range(len(shares)):
-        squares += shares[i] ** 2
-    # 1 / squares is the effective number of samples. Noise alone seldom gains more than `chance`.
-    chance = chance_statistic * squares
-    ridges, merits = np.empty(n_candidates), np.empty(n_candidates)
+        n_effective += shares[i] ** 2
+    n_effective = 1 / n_effective
+    # About the most that the best of `n_features` noise features gains.
+    chance = _CHANCE * np.log(max(n_features, 100)) / n_effective
+    ridge = (_RIDGE_SAMPLES / n_effective) ** 1.5
+    ridges, trust = np.empty(n_candidates), np.empty(n_candidates)
+    variances, merits = np.empty(n_candidates), np.empty(n_candidates)
     for j in range(n_candidates):
-        # A feature that varies less than most is shrunk more, as its SD was in screening.
-        ridges[j] = _RIDGE_SAMPLES * squares * inflations[j] ** 2
-        variances[j] += ridges[j]
-    differences = left.copy()
+        # A feature is shrunk more if it is weak alone, or varies less than most.
+        ridges[j] = ridge * inflations[j] ** 2 / max(strengths[j], 0.25) ** 0.75
+        variances[j] = sds[j] ** 2 + ridges[j]
+        trust[j] = np.sqrt(max(strengths[j], 0.0))
+
+    # `left` and `variances` are what the panel leaves unexplained of d and of C's diagonal.
+    left = differences.copy()
     factor, solved = np.empty((n_terms, n_candidates)), np.empty((n_terms, n_scores))
     weights, centred = np.zeros((n_terms, n_scores)), np.empty(len(shares))
     order, closed = np.empty(n_terms, np.int64), np.zeros(n_candidates, np.bool_)
     path = np.zeros((n_points, n_candidates, n_scores))
     for step in range(min(n_terms, n_candidates)):
         for j in range(n_candidates):
-            gain = 0.0
-            for k in range(n_scores):
-                gain += left[j, k] ** 2 / variances[j]
-            # A gain that could be luck counts in proportion to the feature's own t.
+            gain = row_dot(left, j, left[j]) / variances[j]
+            # The part of a gain that could be luck counts for less the weaker the feature is alone.
             sure = max(gain - chance * n_scores, 0.0)
-            merits[j] = -1.0 if closed[j] else sure + (gain - sure) * max(priors[j], 0.0)
-        if step < n_forced:
-            for j in range(n_candidates):
-                merits[j] = 1.0 if j == step else -1.0
+            barred = closed[j] or (step < n_forced and j != step)
+            merits[j] = -1.0 if barred else sure + (gain - sure) * trust[j]
         new = position_of_max(merits)
         if merits[new] < 0:
             break
         if objective is not None:
             new = best_proposal(
-                objective, z, candidates, order[:step], weights, merits, priors, ridges
+                objective, z, candidates, order[:step], weights, merits, trust, ridges
             )
         order[step], closed[new] = new, True
 
         _centre(z[candidates[new]], shares, cell_edges, centred)
         column, pivot = factor[step], np.sqrt(variances[new])
+        noise = _COVARIANCE_NOISE * sds[new] / np.sqrt(n_effective)
         for j in range(n_candidates):
-            column[j] = row_dot(z, candidates[j], centred)
-        for j in range(n_candidates):
-            # Under a ridge a near-copy seems to help, by halving the ridge. It is no use to a
-            # panel unless the small way in which it differs is itself a signal.
-            if abs(column[j]) > 0.7 * column[new] and not closed[j]:
-                r = row_dot(z, candidates[j], z[candidates[new]]) / len(shares)
-                apart = 0.0
-                for k in range(n_scores):
-                    apart += (differences[j, k] - r * differences[new, k]) ** 2
-                closed[j] = abs(r) > _NEAR_COPY_CORRELATION and apart < chance * (1.001 - r * r)
-        column[new] += ridges[new]
+            covariance = row_dot(z, candidates[j], centred)
+            column[j] = np.copysign(max(abs(covariance) - noise * sds[j], 0.0), covariance)
+            if j >= n_forced and abs(covariance) > 0.7 * sds[j] * sds[new]:
+                closed[j] |= _is_near_copy(z, candidates, differences, j, new, chance)
         for earlier in range(step):
             overlap = factor[earlier, new]
             for j in range(n_candidates):
@@ -138,10 +144,14 @@ def _select(
             solved[step, k] = left[new, k] / pivot
         for j in range(n_candidates):
             column[j] /= pivot
-            variances[j] -= column[j] ** 2
+            # Thresholded covariances need not be consistent, so hold the variance above zero.
+            variances[j] = max(variances[j] - column[j] ** 2, ridges[j])
             for k in range(n_scores):
                 left[j, k] -= column[j] * solved[step, k]
+        column[new] = pivot
 
+        # Points before the forced terms are all in, or past the last, repeat a panel.
+        first_point = 0 if step < n_forced else n_points - n_terms + step
         for t in range(step, -1, -1):
             for k in range(n_scores):
                 if objective is None:
@@ -149,18 +159,29 @@ def _select(
                     for later in range(t + 1, step + 1):
                         rest -= factor[t, order[later]] * weights[later, k]
                     weights[t, k] = rest / factor[t, order[t]]
-                # Points before the forced terms are all in, or past the last, repeat a panel.
-                first = 0 if step < n_forced else n_points - n_terms + step
-                for point in range(first, n_points):
+                for point in range(first_point, n_points):
                     path[point, order[t], k] = weights[t, k]
     return path
+
+
+@kernel
+def _is_near_copy(
+    z: Floats, candidates: Ints, differences: Floats, one: int, other: int, chance: float
+) -> bool:
+    """Under a ridge a copy seems to help, by halving the ridge. It is no use to a panel unless
+    the small way in which it differs is itself a signal."""
+    r = row_dot(z, candidates[one], z[candidates[other]]) / z.shape[1]
+    apart = 0.0
+    for k in range(differences.shape[1]):
+        apart += (differences[one, k] - r * differences[other, k]) ** 2
+    return abs(r) > _NEAR_COPY_CORRELATION and apart < 2 * chance * (1.001 - r * r)
 
 
 @kernel
 def _moments(
     z: Floats, candidates: Ints, layout: Layout, fit: int
 ) -> tuple[Floats, Ints, Floats, Floats]:
-    """Each row's weight, the cells that rows are centred in, and each candidate's d and variance.
+    """Each row's weight, the cells that rows are centred in, and each candidate's d and SD.
 
     With one score a cell is a stratum. With a score a class it is a batch, since the rest that
     one class is set against is a mixture, whose spread includes the other classes' means.
@@ -175,14 +196,14 @@ def _moments(
                 for k in range(n_scores):
                     responses[k, i] = contrasts[fit, k, s]
     cell_edges = bounds[:: n_classes if n_scores > 1 else 1].copy()
-    differences, variances = np.empty((len(candidates), n_scores)), np.empty(len(candidates))
+    differences, sds = np.empty((len(candidates), n_scores)), np.empty(len(candidates))
     centred = np.empty(len(folds))
     for j in range(len(candidates)):
         _centre(z[candidates[j]], shares, cell_edges, centred)
-        variances[j] = row_dot(z, candidates[j], centred)
+        sds[j] = np.sqrt(max(row_dot(z, candidates[j], centred), 0.0))
         for k in range(n_scores):
             differences[j, k] = row_dot(z, candidates[j], responses[k])
-    return shares, cell_edges, differences, variances
+    return shares, cell_edges, differences, sds
 
 
 @kernel

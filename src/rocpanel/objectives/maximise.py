@@ -7,7 +7,10 @@ from rocpanel.compiled import kernel, row_dot
 from rocpanel.objectives.chains import Objective, evaluate
 
 # About the curvature of a smoothed AUC along one standardised term: the first step's scale.
-_TYPICAL_CURVATURE = 0.05
+TYPICAL_CURVATURE = 0.05
+# A partial AUC under 1/2 would gain by shrinking every score to zero, where each pair counts 1/2.
+# So its scores are held at this root mean square, in units of sigma.
+PARTIAL_SPREAD = 3.0
 
 
 @kernel
@@ -39,11 +42,21 @@ def maximise(
     inverse = np.zeros((size, size))
     work = np.zeros((4, size))
     slope, move, change, bent = work[0], work[1], work[2], work[3]
+    spread = PARTIAL_SPREAD if objective.tail < 1 else 0.0
     for a in range(size):
-        inverse[a, a] = 1 / (_TYPICAL_CURVATURE + ridge[a // n_scores])
+        inverse[a, a] = 1 / (TYPICAL_CURVATURE / n_scores + ridge[a // n_scores])
+        if ridge[a // n_scores] == np.inf:
+            spread = 0.0  # a held term fixes the scale already
     plain, best, promised = 0.0, -np.inf, 0.0
     for step in range(most_steps + 1):
         combine(z, terms, weights, scores)
+        if spread:
+            scale = spread / np.sqrt(row_dot(scores, 0, scores[0]) / z.shape[1] + 1e-300)
+            for a in range(size):
+                move[a] += (scale - 1) * flat[a]
+                flat[a] *= scale
+            for i in range(z.shape[1]):
+                scores[0, i] *= scale
         value = penalised = evaluate(objective, scores, pull)
         for a in range(size):
             penalty = ridge[a // n_scores]
@@ -59,6 +72,11 @@ def maximise(
         plain, best, curvature = value, penalised, 0.0
         if step == most_steps:
             break
+        if spread:
+            # Leave out the part of the gradient that would only change the spread.
+            outward = row_dot(pull, 0, scores[0]) - 2 * (value - penalised)
+            for i in range(z.shape[1]):
+                pull[0, i] -= outward * scores[0, i] / (z.shape[1] * spread**2)
         for a in range(size):
             t, new = a // n_scores, 0.0
             if ridge[t] < np.inf:

@@ -31,6 +31,7 @@ class Ranking:
     t: Floats  # fits x scores x features, signed; the strongest for each score is +-1
     merit: Floats  # fits x features: the largest |t| over the scores, or -1 if not eligible
     inflation: Floats  # fits x features: adjusted SD over the feature's own
+    n_eligible: int
 
     def best(self, size: int | None) -> Flags:
         """Fits x features: the top `size` eligible features of each fit."""
@@ -51,7 +52,7 @@ def rank_features(
     spread = np.sort(sd[-1, found.usable])
     median_sd = (spread[len(spread) // 2] + spread[(len(spread) - 1) // 2]) / 2
     merit = _adjust(t, sd, eligible, median_sd, screen.pull, screen.most_inflation)
-    return Ranking(t, merit, sd)
+    return Ranking(t, merit, sd, int(np.count_nonzero(eligible)))
 
 
 @kernel

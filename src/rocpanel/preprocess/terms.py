@@ -14,8 +14,6 @@ from rocpanel.model import Formula
 from rocpanel.preprocess.matrix import Matrix, read_only
 from rocpanel.preprocess.survey import Reading, Survey, read
 
-# A squashed term is about linear within this many SDs of its centre, and levels off past it.
-_SQUASH_WIDTH = 1.5
 _CELLS_AT_A_TIME = 2**21
 
 
@@ -118,15 +116,17 @@ def _standardise(
             total += x
             weight += share
             weighted += share * x
-        mean, squares = total / present, 0.0
+        mean, squares, distance = total / present, 0.0, 0.0
         for i in range(n_rows):
-            squares += (z[j, i] - mean) ** 2 if z[j, i] == z[j, i] else 0.0
+            x = z[j, i] - mean if z[j, i] == z[j, i] else 0.0
+            squares += x * x
+            distance += abs(x)
         sd = np.sqrt(squares / n_rows)
         varies, squashed = sd > 1e-13 * abs(mean), j < n_squashed
         means[j], sds[j] = mean, sd if varies else 1.0
         # A squash is steepest midway between the classes, where it matters.
         centres[j] = centre = weighted / weight if squashed else mean
-        spreads[j] = sds[j] * (_SQUASH_WIDTH if squashed else 1.0)
+        spreads[j] = sds[j] * (_squash_width(distance / n_rows / sds[j], n_rows) if squashed else 1)
         gains[j] = 1.0 if varies else 0.0
         scale = gains[j] / spreads[j]
         for i in range(n_rows):
@@ -142,6 +142,17 @@ def _standardise(
             for i in range(n_rows):
                 z[j, i] = (z[j, i] - offset) * gain
     return means, sds, centres, spreads, offsets, gains
+
+
+@kernel
+def _squash_width(mean_distance: float, n_rows: int) -> float:
+    """A squashed term is about linear within this many SDs of its centre, and levels off past it.
+
+    Squashing costs a little where values are normal, so it eases once there are enough samples to
+    show that a feature has no outliers: its mean distance from the mean is then 0.8 SD or more.
+    """
+    light_tails = min(max((mean_distance - 0.72) / 0.06, 0.0), 1.0)
+    return 1.5 * (1 + light_tails * min(max(n_rows - 100, 0) / 300, 3.0))
 
 
 @kernel
