@@ -1,21 +1,33 @@
-"""Which files each kind of result is written to."""
+"""Which files each kind of result is written to. Each function takes a folder that exists."""
 
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from rocpanel import plots
 from rocpanel.analysis import Analysis, pairwise_table
 from rocpanel.files import write_atomically, write_csv
-from rocpanel.report.pages import render
+from rocpanel.report import fingerprint
+from rocpanel.report.figures import evaluation_figures, run_figures, write_figures
+from rocpanel.report.pages import evaluation_page, pairwise_page, run_page
 from rocpanel.report.provenance import Provenance
-from rocpanel.report.summary import Summary, summarise_evaluation, summarise_pairs, summarise_run
-from rocpanel.study import Study
+from rocpanel.report.summary import (
+    Summary,
+    plain,
+    summarise_evaluation,
+    summarise_pairs,
+    summarise_run,
+)
+from rocpanel.study import Exclusion, Study
 from rocpanel.validation import Evaluation
 
 
 def write_run(analysis: Analysis, folder: str | Path, provenance: Provenance | None = None) -> None:
-    _write_run(analysis, Path(folder), provenance or Provenance())
+    """Write report.html, model.json, summary.json, the three CSV tables and figures/."""
+    summary = summarise_run(analysis, provenance or fingerprint.of_analyses([analysis]))
+    _write_run(analysis, Path(folder), summary)
 
 
 def write_evaluation(
@@ -24,45 +36,68 @@ def write_evaluation(
     provenance: Provenance | None = None,
     study: Study | None = None,
 ) -> None:
-    summary = summarise_evaluation(evaluation, provenance or Provenance(), study)
-    write_csv(Path(folder) / "scores.csv", evaluation.scores)
-    _write_page(Path(folder), summary)
+    """Write report.html, summary.json, scores.csv and figures/.
+
+    `study` is the cohort as it was read, for its name and its exclusions.
+    """
+    folder, provenance = Path(folder), provenance or fingerprint.of_evaluation(evaluation)
+    summary = summarise_evaluation(evaluation, provenance, study)
+    write_csv(folder / "scores.csv", evaluation.scores)
+    pictures = write_figures(evaluation, evaluation_figures(evaluation), folder / "figures")
+    _write_page(folder, evaluation_page(evaluation, summary, pictures), summary)
 
 
 def write_pairwise(
     analyses: Sequence[Analysis], folder: str | Path, provenance: Provenance | None = None
 ) -> None:
-    folder, provenance = Path(folder), provenance or Provenance()
+    """Write report.html, summary.json, pairwise.csv, figures/ and a run's folder for each pair."""
+    folder, provenance = Path(folder), provenance or fingerprint.of_analyses(analyses)
     table = pairwise_table(list(analyses))
+    # The number keeps apart names that differ only in letter case or in what a slug drops.
     table["folder"] = [
         f"{number}-{_slug(case)}-vs-{_slug(control)}"
         for number, (case, control) in enumerate(table[["case", "control"]].to_numpy(), 1)
     ]
     runs = []
-    for analysis, name in zip(analyses, table["folder"], strict=True):
-        (folder / name).mkdir()
-        runs.append(_write_run(analysis, folder / name, provenance))
+    for analysis, name, p_holm in zip(analyses, table["folder"], table["p_holm"], strict=True):
+        summary = summarise_run(_with_others_excluded(analysis, analyses), provenance)
+        summary["pairwise"] = {"n_pairs": len(table), "p_holm": plain(p_holm)}
+        (folder / name).mkdir(exist_ok=True)
+        _write_run(analysis, folder / name, summary)
+        runs.append(summary)
+    summary = summarise_pairs(table, runs, analyses[0].study, provenance)
     write_csv(folder / "pairwise.csv", table)
-    _write_page(folder, summarise_pairs(table, runs, provenance))
+    pictures = write_figures(analyses, {plots.pairs: True}, folder / "figures")
+    _write_page(folder, pairwise_page(summary, pictures), summary)
 
 
-def _write_run(analysis: Analysis, folder: Path, provenance: Provenance) -> Summary:
-    summary = summarise_run(analysis, provenance)
-    splits = analysis.validation.splits
+def _write_run(analysis: Analysis, folder: Path, summary: Summary) -> None:
+    splits = analysis.validation.splits.reset_index()
     analysis.model.save(folder / "model.json")
     write_csv(folder / "panel.csv", analysis.panel.reset_index())
+    write_csv(folder / "splits.csv", splits.assign(markers=splits["markers"].map("; ".join)))
     write_csv(folder / "substitutes.csv", analysis.substitutes)
-    write_csv(
-        folder / "splits.csv", splits.assign(markers=splits["markers"].map("; ".join)).reset_index()
-    )
-    _write_page(folder, summary)
-    return summary
+    pictures = write_figures(analysis, run_figures(analysis), folder / "figures")
+    _write_page(folder, run_page(analysis, summary, pictures), summary)
 
 
-def _write_page(folder: Path, summary: Summary) -> None:
-    write_atomically(folder / "report.html", render("page", summary=summary))
-    text = json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False)
-    write_atomically(folder / "summary.json", text + "\n")
+def _write_page(folder: Path, page: str, summary: Summary) -> None:
+    text = json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    for name, content in (("report.html", page), ("summary.json", text)):
+        # A file's name may hold bytes that are not text.
+        write_atomically(folder / name, content.encode(errors="replace"))
+
+
+def _with_others_excluded(pair: Analysis, analyses: Sequence[Analysis]) -> Analysis:
+    """The pair, with the samples of the other classes among its exclusions."""
+    others = {
+        name: tuple(study.X.index[study.y == code].map(str))
+        for study in (analysis.study for analysis in analyses)
+        for code, name in enumerate(study.classes)
+        if name not in pair.study.classes
+    }
+    added = (Exclusion("sample", f"class {n!r} is not in this pair", s) for n, s in others.items())
+    return replace(pair, study=replace(pair.study, exclusions=(*pair.study.exclusions, *added)))
 
 
 def _slug(name: str) -> str:

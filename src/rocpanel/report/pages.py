@@ -1,11 +1,89 @@
-"""Filling in the templates."""
+"""Filling in the templates. Headline numbers reach them only through the summary."""
 
+from functools import reduce
+from itertools import count
 from typing import Any
 
 import jinja2
+import pandas as pd
+from markupsafe import Markup
 
-_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("rocpanel.report"), autoescape=True)
+from rocpanel.analysis import Analysis
+from rocpanel.plots.comparisons import MOST_ROWS
+from rocpanel.plots.strips import MOST_MARKERS
+from rocpanel.report.figures import Picture
+from rocpanel.report.formats import FILTERS
+from rocpanel.report.formula import print_formula
+from rocpanel.report.references import References
+from rocpanel.report.summary import Summary, records
+from rocpanel.validation import Evaluation
+from rocpanel.validation.verdict import CLINICAL_BASELINE, SIGNIFICANCE
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("rocpanel.report"),
+    extensions=["jinja2.ext.do"],
+    undefined=jinja2.StrictUndefined,
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(FILTERS, records=records)
+_TEMPLATES.globals.update(
+    CLINICAL_BASELINE=CLINICAL_BASELINE,
+    MOST_MARKERS=MOST_MARKERS,
+    MOST_ROWS=MOST_ROWS,
+    SIGNIFICANCE=SIGNIFICANCE,
+)
+
+Pictures = dict[str, Picture]
 
 
-def render(page: str, **content: Any) -> str:
-    return _TEMPLATES.get_template(f"{page}.html").render(content)
+def run_page(analysis: Analysis, summary: Summary, pictures: Pictures) -> str:
+    held_out, classes = analysis.validation.held_out, analysis.model.classes
+    calls = held_out.groupby(["label", "call"], observed=False).size().unstack()
+    return _render(
+        "run.html",
+        summary,
+        pictures,
+        analysis=analysis,
+        classifier=analysis.classifier,
+        model=analysis.model,
+        formula=print_formula(analysis.model),
+        call_shares=calls.div(calls.sum(axis=1), axis=0).to_numpy().tolist(),
+        medians=_class_medians(analysis) if len(classes) == 2 else None,
+    )
+
+
+def evaluation_page(evaluation: Evaluation, summary: Summary, pictures: Pictures) -> str:
+    model = evaluation.model
+    return _render("evaluation.html", summary, pictures, model=model, formula=print_formula(model))
+
+
+def pairwise_page(summary: Summary, pictures: Pictures) -> str:
+    return _render("pairwise.html", summary, pictures)
+
+
+def _class_medians(analysis: Analysis) -> list[dict[str, Any]]:
+    medians = analysis.marker_values.groupby(pd.Series(analysis.study.y).to_numpy()).median()
+    return records(medians.T.set_axis(["control", "case"], axis=1))
+
+
+def _render(page: str, summary: Summary, pictures: Pictures, **content: Any) -> str:
+    def number(path: str, style: str = "fixed") -> Markup:
+        """A number of the summary, marked with its place there, as in "auc_interval.0"."""
+        value: Any = reduce(
+            lambda v, key: v[int(key) if key.isdigit() else key], path.split("."), summary
+        )
+        return Markup('<span data-key="{}">{}</span>').format(path, FILTERS[style](value))
+
+    references = References()
+    return _TEMPLATES.get_template(page).render(
+        content,
+        s=summary,
+        pictures=pictures,
+        number=number,
+        cite=references.cite,
+        cited=references.cited,
+        next_figure=count(1).__next__,
+        next_table=count(1).__next__,
+    )

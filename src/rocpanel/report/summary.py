@@ -44,11 +44,7 @@ def summarise_run(analysis: Analysis, provenance: Provenance) -> Summary:
             "baselines": records(result.baselines),
             "at_specificity": at_specificity,
             "batches": result.batches and _batches(result.batches),
-            "n_splits": len(splits),
-            "n_permutations": len(result.permutation_means),
-            "splits_per_permutation": result.splits_per_permutation,
-            "train_fraction": result.train_fraction,
-            "seed": result.seed,
+            **validation_settings(result),
             "warnings": list(dict.fromkeys(analysis.warnings)),
             **_reading(study),
             **_origin(provenance),
@@ -79,12 +75,14 @@ def summarise_evaluation(
     )
 
 
-def summarise_pairs(table: pd.DataFrame, runs: list[Summary], provenance: Provenance) -> Summary:
+def summarise_pairs(
+    table: pd.DataFrame, runs: list[Summary], study: Study, provenance: Provenance
+) -> Summary:
     pairs = [
-        row | {"markers": run["markers"], "warnings": run["warnings"]}
+        row | {key: run[key] for key in ("markers", "warnings", "batches")}
         for row, run in zip(table.to_dict("records"), runs, strict=True)
     ]
-    shared = ("n_features", "n_splits", "n_permutations", "seed", "source", "notes", "exclusions")
+    shared = ("n_features", "n_splits", "n_permutations", "train_fraction", "seed", "method")
     return plain(
         {
             "kind": "pairwise",
@@ -92,9 +90,20 @@ def summarise_pairs(table: pd.DataFrame, runs: list[Summary], provenance: Proven
             "class_counts": {name: n for run in runs for name, n in run["class_counts"].items()},
             "warnings": list(dict.fromkeys(text for run in runs for text in run["warnings"])),
             **{key: runs[0][key] for key in shared},
+            **_reading(study),
             **_origin(provenance),
         }
     )
+
+
+def validation_settings(result: ValidationResult) -> Summary:
+    return {
+        "n_splits": len(result.splits),
+        "n_permutations": len(result.permutation_means),
+        "splits_per_permutation": result.splits_per_permutation,
+        "train_fraction": result.train_fraction,
+        "seed": result.seed,
+    }
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -1,0 +1,32 @@
+"""The figures of the report, one journal column wide and safe for colour-blind readers.
+
+Each function returns a `Chart`: a matplotlib Figure that also carries the table behind it. None
+of them uses pyplot or changes rcParams.
+"""
+
+from rocpanel.plots.chart import Chart
+from rocpanel.plots.comparisons import baselines, batches, marker_shifts, pairs, selection_frequency
+from rocpanel.plots.curves import roc_curve
+from rocpanel.plots.paths import coefficient_path, cv_curve, largest_gradient, selection_trace
+from rocpanel.plots.performance import auc_by_size, calibration, permutation_test, split_aucs
+from rocpanel.plots.strips import markers_by_class, scores_by_class
+
+__all__ = [
+    "Chart",
+    "auc_by_size",
+    "baselines",
+    "batches",
+    "calibration",
+    "coefficient_path",
+    "cv_curve",
+    "largest_gradient",
+    "marker_shifts",
+    "markers_by_class",
+    "pairs",
+    "permutation_test",
+    "roc_curve",
+    "scores_by_class",
+    "selection_frequency",
+    "selection_trace",
+    "split_aucs",
+]

@@ -1,0 +1,102 @@
+"""Figures with a row for each baseline, batch, pair of classes or marker."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from rocpanel.analysis import Analysis, pairwise_table
+from rocpanel.plots.chart import Chart, block, rows, rows_per_inch
+from rocpanel.plots.results import Validated, required, validation_of
+from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL
+from rocpanel.plots.text import capitalised, fitted
+from rocpanel.validation import Evaluation
+
+MOST_ROWS = 15
+_ESTIMATE = DOT | {"markersize": 5, "clip_on": False}
+
+
+def baselines(result: Validated) -> Chart:
+    """The panel's held-out AUC less each baseline's on the same splits, with 95% intervals."""
+    found = validation_of(result)
+    table = required(found.baselines if len(found.baselines) else None, "baselines=True")
+    keys = [("Difference, 95% interval", _ESTIMATE | LINE), ("No difference", CHOSEN)]
+    label = f"Panel's {found.metric} less the baseline's"
+    chart, axes = rows(table.reset_index(), table.index, label, keys, height=0.34)
+    axes.axvline(0, **CHOSEN)
+    _estimates(axes, table["difference"], table["low"], table["high"])
+    return chart
+
+
+def batches(result: Validated) -> Chart:
+    """Held-out AUC overall, within batches, from the batch alone, and on each batch left out."""
+    found = validation_of(result)
+    effects = required(found.batches, "batches")
+    left_out = effects.left_out.dropna().head(MOST_ROWS)
+    table = pd.DataFrame(
+        [
+            ("All samples", found.auc, *found.auc_interval),
+            ("Within batches", effects.within_auc, *effects.within_interval),
+            ("Batch alone", effects.batch_auc),
+            *((f"Left out: {name}", auc) for name, auc in left_out.items()),
+        ],
+        columns=["comparison", "auc", "low", "high"],
+    )
+    keys = [(capitalised(found.metric), _ESTIMATE), ("95% interval", LINE), ("Chance", CHOSEN)]
+    chart, axes = rows(table, table["comparison"], f"Held-out {found.metric}", keys, height=0.22)
+    axes.axvline(found.chance, **CHOSEN)
+    _estimates(axes, table["auc"], table["low"], table["high"])
+    axes.set_xlim(right=1)
+    return chart
+
+
+def pairs(analyses: Sequence[Analysis]) -> Chart:
+    """Each pair of classes' held-out AUC, with its 95% interval."""
+    table = pairwise_table(list(analyses))[["case", "control", "auc", "auc_low", "auc_high"]]
+    names = [
+        f"{fitted(case, 1.45)} vs {fitted(control, 1.45)}"
+        for case, control in zip(table["case"], table["control"], strict=True)
+    ]
+    keys = [("AUC, 95% interval", _ESTIMATE | LINE), ("Chance", CHOSEN)]
+    chart, axes = rows(table, names, "Held-out AUC", keys, height=0.24)
+    axes.axvline(0.5, **CHOSEN)
+    _estimates(axes, table["auc"], table["auc_low"], table["auc_high"])
+    axes.set_xlim(right=1)
+    return chart
+
+
+def selection_frequency(result: Validated) -> Chart:
+    """The features that the most splits chose; of an Analysis, those in the panel stand out."""
+    shares = validation_of(result).selection_frequency
+    table = shares[shares > 0].head(MOST_ROWS).rename_axis("feature").reset_index()
+    colours, keys = [PANEL] * len(table), []
+    if isinstance(result, Analysis):
+        table["in_panel"] = table["feature"].isin(result.model.markers)
+        colours = [PANEL if inside else FAINT for inside in table["in_panel"]]
+        keys = [("In the panel", block(PANEL)), ("Not in it", block(FAINT))]
+    chart, axes = rows(table, table["feature"], "Splits that chose it (%)", keys, height=0.17)
+    percent = 100 * table["selection_frequency"]
+    axes.barh(table.index, percent, 0.11 * rows_per_inch(axes), color=colours, linewidth=0)
+    axes.set_xlim(0, 100)
+    return chart
+
+
+def marker_shifts(evaluation: Evaluation) -> Chart:
+    """How far each marker's mean is from its mean in training; the farthest, in a large panel."""
+    shifts = evaluation.markers["shift"]
+    table = shifts[shifts.index.isin(shifts.abs().nlargest(MOST_ROWS).index)].reset_index()
+    keys = [("Mean in this cohort", _ESTIMATE), ("Within 1 SD", block(BAND))]
+    chart, axes = rows(table, table["marker"], "Shift from training (training SDs)", keys)
+    axes.axvspan(-1, 1, color=BAND, alpha=0.6, linewidth=0)
+    axes.axvline(0, **CHOSEN)
+    axes.plot(table["shift"], table.index, **_ESTIMATE)
+    reach = 1.15 * np.max(table["shift"].abs().to_numpy(), initial=1.5)
+    axes.set_xlim(-reach, reach)
+    return chart
+
+
+def _estimates(axes: Axes, values: pd.Series, low: pd.Series, high: pd.Series) -> None:
+    places = np.arange(len(values))
+    axes.plot(np.array([low, high]), np.array([places, places]), **LINE)
+    axes.plot(values, places, **_ESTIMATE)

@@ -1,0 +1,97 @@
+"""How the procedure does on held-out samples: against chance, by size, and in its probabilities."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from rocpanel.analysis import Analysis
+from rocpanel.arrays import Floats
+from rocpanel.plots.chart import Chart, Key, block, plane
+from rocpanel.plots.results import Validated, required, validation_of
+from rocpanel.plots.style import BAND, DOT, FAINT, LINE, PANEL, REFERENCE, RING
+from rocpanel.validation import Evaluation
+
+_N_BINS = 24
+
+
+def permutation_test(result: Validated) -> Chart:
+    """The statistic behind the p-value, on the real labels and on each shuffle of them."""
+    found = validation_of(result)
+    shuffled = required(found.permutation_means if found.p_value else None, "permutations")
+    data = _by_labels([found.observed_mean], shuffled, "mean_auc")
+    label = f"Mean held-out {found.metric}" + " within batches" * bool(found.batches)
+    keys = [("Shuffled labels", block(FAINT)), (f"Real labels, {found.observed_mean:.3f}", LINE)]
+    chart, axes = plane(data, label, "Shuffles", keys)
+    edges = _edges(data["mean_auc"].to_numpy(), 2 * _N_BINS if len(shuffled) > 100 else _N_BINS)
+    axes.stairs(np.histogram(shuffled, edges)[0], edges, fill=True, color=FAINT)
+    axes.axvline(found.observed_mean, **LINE)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    return chart
+
+
+def split_aucs(result: Validated) -> Chart:
+    """The observed and permuted predictive distributions: held-out AUCs of single splits."""
+    found = validation_of(result)
+    data = _by_labels(found.split_aucs, found.permuted_aucs, "auc")
+    keys: list[Key] = [("Shuffled labels", block(FAINT))] * bool(len(found.permuted_aucs))
+    keys += [("Real labels", LINE), ("Chance", REFERENCE | {"color": PANEL})][: 2 - len(keys)]
+    chart, axes = plane(data, f"Held-out {found.metric} of one split", "Splits (%)", keys)
+    edges = _edges(np.r_[data["auc"], found.chance], _N_BINS)
+    if len(found.permuted_aucs):
+        axes.stairs(_percentages(found.permuted_aucs, edges), edges, fill=True, color=FAINT)
+    else:
+        axes.axvline(found.chance, **keys[-1][1])
+    observed = _percentages(found.split_aucs, edges)
+    axes.stairs(observed, edges, fill=True, color=PANEL, alpha=0.18)
+    axes.stairs(observed, edges, color=PANEL, linewidth=1.2)
+    return chart
+
+
+def auc_by_size(result: Validated) -> Chart:
+    """Held-out AUC against the number of markers, for the default method and the lasso."""
+    found = validation_of(result)
+    table = required(found.size_aucs, "a PanelClassifier, whose path has a panel of each size")
+    sizes, mean, sd = table.index, table["auc"], table["sd"]
+    line = DOT | LINE if len(table) <= 30 else LINE
+    keys = [("Mean", line), ("± 1 SD", block(BAND))]
+    size = len(result.model.markers) if isinstance(result, Analysis) else None
+    keys += [("This panel's size", RING)] * (size in sizes)
+    chart, axes = plane(table.reset_index(), "Markers", f"Held-out {found.metric}", keys)
+    axes.fill_between(sizes, (mean - sd).clip(0), (mean + sd).clip(upper=1), color=BAND, lw=0)
+    axes.plot(sizes, mean, **line)
+    if size in sizes:
+        axes.plot(size, mean[size], **RING)
+    count_along_x(axes)
+    return chart
+
+
+def calibration(result: Validated | Evaluation) -> Chart:
+    """The share of cases among samples with like probabilities; two classes only."""
+    bins = required(validation_of(result).calibration, "two classes and probabilities").bins
+    keys = [("Panel", DOT | LINE), ("Perfect calibration", REFERENCE)]
+    chart, axes = plane(bins, "Predicted probability", "Observed share of cases", keys, square=True)
+    axes.plot([0, 1], [0, 1], **REFERENCE)
+    axes.plot(bins["predicted"], bins["observed"], **DOT | LINE, clip_on=False)
+    return chart
+
+
+def count_along_x(axes: Axes) -> None:
+    most = 11 if axes.get_xlim()[1] < 30 else 5
+    axes.xaxis.set_major_locator(
+        MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    )
+
+
+def _by_labels(real: Floats | list[float], shuffled: Floats, name: str) -> pd.DataFrame:
+    labels = ["real"] * len(real) + ["shuffled"] * len(shuffled)
+    return pd.DataFrame({"labels": labels, name: np.r_[real, shuffled]})
+
+
+def _edges(values: Floats, n_bins: int) -> Floats:
+    low, high = max(values.min() - 0.01, 0), min(values.max() + 0.01, 1)
+    return np.linspace(low, high, n_bins + 1)
+
+
+def _percentages(values: Floats, edges: Floats) -> Floats:
+    return 100 * np.histogram(values.clip(0, 1), edges)[0] / len(values)

@@ -1,0 +1,75 @@
+"""Which figures a result has, and their files."""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+
+from rocpanel import plots
+from rocpanel.analysis import Analysis
+from rocpanel.files import write_atomically, write_csv
+from rocpanel.validation import Evaluation
+
+# Each function of `rocpanel.plots`, and whether it applies.
+Wanted = Mapping[Callable[[Any], plots.Chart], bool]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure as a page embeds it. As an image, it can neither run nor restyle anything."""
+
+    uri: str
+    width: int
+    height: int
+
+
+def run_figures(analysis: Analysis) -> Wanted:
+    result, classifier = analysis.validation, analysis.classifier
+    has_markers, has_path = bool(analysis.model.markers), len(analysis.classifier.cv_scores_) > 1
+    return {
+        plots.roc_curve: True,
+        plots.permutation_test: result.p_value is not None,
+        plots.split_aucs: True,
+        plots.baselines: len(result.baselines) > 0,
+        plots.auc_by_size: result.size_aucs is not None and len(result.size_aucs) > 1,
+        plots.selection_frequency: True,
+        plots.markers_by_class: has_markers,
+        plots.scores_by_class: True,
+        plots.calibration: result.calibration is not None,
+        plots.batches: result.batches is not None,
+        plots.coefficient_path: has_path,
+        plots.cv_curve: has_path,
+        plots.largest_gradient: hasattr(classifier, "max_gradient_"),
+        plots.selection_trace: hasattr(classifier, "trace_"),
+    }
+
+
+def evaluation_figures(evaluation: Evaluation) -> Wanted:
+    return {
+        plots.roc_curve: True,
+        plots.scores_by_class: True,
+        plots.calibration: evaluation.calibration is not None,
+        plots.marker_shifts: len(evaluation.markers) > 0,
+    }
+
+
+def write_figures(result: object, wanted: Wanted, folder: Path) -> dict[str, Picture]:
+    """Write NAME.svg and NAME.csv for each figure, NAME being its function's."""
+    folder.mkdir(exist_ok=True)
+    # A report looks the same whatever is in the user's matplotlibrc.
+    with matplotlib.style.context("default"):
+        return dict(_write_each(result, wanted, folder))
+
+
+def _write_each(result: object, wanted: Wanted, folder: Path) -> Iterator[tuple[str, Picture]]:
+    for draw in filter(wanted.get, wanted):
+        chart = draw(result)
+        svg = chart.to_svg().encode()
+        write_atomically(folder / f"{draw.__name__}.svg", svg)
+        write_csv(folder / f"{draw.__name__}.csv", chart.data)
+        width, height = (round(96 * inches) for inches in chart.get_size_inches())
+        uri = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
+        yield draw.__name__, Picture(uri, width, height)
