@@ -6,7 +6,7 @@ from importlib import import_module
 
 from rocpanel.cli import terminal
 from rocpanel.cli.parser import parse
-from rocpanel.cli.stopping import STOPPED, stoppable
+from rocpanel.cli.stopping import stoppable
 from rocpanel.errors import InputError
 
 _BAD_INPUT = 2
@@ -23,6 +23,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except InputError as error:
             terminal.note(f"Error: {error}")
             return _BAD_INPUT
-        except KeyboardInterrupt:
-            return STOPPED
     return 0

@@ -1,5 +1,6 @@
-"""Ctrl-C, or a scheduler's SIGTERM, ends a command at once and leaves no worker behind."""
+"""Ctrl-C, or a scheduler's SIGTERM, ends the process at once."""
 
+import atexit
 import os
 import signal
 import socket
@@ -11,20 +12,20 @@ from contextlib import contextmanager
 
 from rocpanel.cli import terminal
 
-STOPPED = 130
+_STOPPED = 130
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
-_SECONDS_TO_UNWIND = 1.0
+_SECONDS_TO_UNWIND = 1.2
 _SHOW_CURSOR = "\x1b[?25h"
 
 
 @contextmanager
 def stoppable(farewell: str) -> Iterator[None]:
-    """On either signal, say `farewell` and raise KeyboardInterrupt, or failing that, exit.
+    """On either signal, unwind with KeyboardInterrupt, say `farewell` and exit.
 
     Python acts on a signal only between compiled calls, and one of those can take many seconds.
-    So a thread hears of the signal too, and ends the process if it has not unwound in time.
+    So a thread hears of the signal too, and ends the process if it is not gone in time.
     """
-    signalled, unwound = threading.Event(), threading.Event()
+    signalled, leaving = threading.Event(), threading.Lock()
     listener, speaker = socket.socketpair()
     speaker.setblocking(False)
 
@@ -34,44 +35,32 @@ def stoppable(farewell: str) -> Iterator[None]:
             sys.unraisablehook = lambda _: None  # it may land in a callback of the compiler
             raise KeyboardInterrupt
 
-    def watch() -> None:
-        while heard := listener.recv(1):
-            if heard[0] in _SIGNALS and not unwound.wait(_SECONDS_TO_UNWIND):
-                if sys.stderr.isatty():
-                    print(_SHOW_CURSOR, file=sys.stderr)  # which the progress bar hides
-                terminal.note(farewell)
-                os._exit(STOPPED)
+    def leave() -> None:
+        with leaving:
+            if sys.stderr.isatty():
+                print(_SHOW_CURSOR, file=sys.stderr)  # which the progress bar hides
+            terminal.note(farewell)
+            os._exit(_STOPPED)
 
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
+    def watch() -> None:
+        with listener:
+            while heard := listener.recv(1):
+                if heard[0] in _SIGNALS:
+                    time.sleep(_SECONDS_TO_UNWIND)
+                    leave()
+
+    threading.Thread(target=watch, daemon=True).start()
+    # Runs after the clean-up of the libraries loaded from here on, and spares their slow unloading.
+    atexit.register(leave)
     earlier_socket = signal.set_wakeup_fd(speaker.fileno())
     earlier_handlers = [signal.signal(number, interrupt) for number in _SIGNALS]
     try:
         yield
-    except BaseException:
-        if not signalled.is_set():
-            raise
     finally:
-        unwound.set()
+        if signalled.is_set():  # whatever the interrupted library made of the exception
+            raise SystemExit(_STOPPED)
+        for number, handler in zip(_SIGNALS, earlier_handlers, strict=True):
+            signal.signal(number, handler)
         signal.set_wakeup_fd(earlier_socket)
+        atexit.unregister(leave)
         speaker.close()
-        watcher.join()
-        listener.close()
-        if not signalled.is_set():  # a second Ctrl-C must not disturb the way out
-            for number, handler in zip(_SIGNALS, earlier_handlers, strict=True):
-                signal.signal(number, handler)
-    if signalled.is_set():  # whatever exception the interrupted library made of it
-        terminal.note(farewell)
-        raise KeyboardInterrupt
-
-
-def follow_parent(parent: int) -> None:
-    """In a worker: leave Ctrl-C to the parent, and end when it does, even if it was killed."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.1)
-        os._exit(STOPPED)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

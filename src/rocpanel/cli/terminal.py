@@ -23,11 +23,12 @@ def note(text: object) -> None:
     _write(text, sys.stderr)
 
 
-def warn(sentence: object, *_: object) -> None:
-    """Print a warning, unless this command has done so already."""
-    if str(sentence) not in _warned:
-        _warned.add(str(sentence))
-        note(f"Warning: {sentence}")
+def warn(*sentences: str) -> None:
+    """Print each warning that this command has not printed already."""
+    for sentence in sentences:
+        if sentence not in _warned:
+            _warned.add(sentence)
+            note(f"Warning: {sentence}")
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def session() -> Iterator[None]:
     _warned.clear()
     with warnings.catch_warnings():
         warnings.simplefilter("always", PanelWarning)
-        warnings.showwarning = warn  # type: ignore[assignment]
+        warnings.showwarning = lambda message, *_, **__: warn(str(message))
         yield
 
 

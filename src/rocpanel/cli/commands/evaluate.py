@@ -27,8 +27,7 @@ def execute(call: Call) -> None:
     _require_own_covariates(call, model, mapping)
     study = _note_renamed_classes(_read(call, model, mapping), model)
     inputs.announce(study)
-    for sentence in study.warnings:
-        terminal.warn(sentence)
+    terminal.warn(*study.warnings)
 
     options = inputs.settings(call, (*o.STUDY, *o.MATCHING), read_study, evaluate)
     provenance = inputs.provenance(call, options)

@@ -1,12 +1,9 @@
 """`rocpanel run`: choose and validate a panel, and write its report and locked model."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
-from joblib import parallel_config
 
 from rocpanel.analysis import Analysis, analyse, class_pairs, pairwise_table
 from rocpanel.cli import inputs, terminal
@@ -14,11 +11,11 @@ from rocpanel.cli import options as o
 from rocpanel.cli.name_files import read_candidates
 from rocpanel.cli.outputs import ResultsFolder
 from rocpanel.cli.parser import Call
-from rocpanel.cli.stopping import follow_parent
+from rocpanel.cli.workers import tied_workers
 from rocpanel.compiled import on_first_compilation
 from rocpanel.errors import InputError
 from rocpanel.estimators import BasePanel, PanelClassifier, PTIFSClassifier, TGDRClassifier
-from rocpanel.inspection import Inspection, inspect_study, require_no_leaks
+from rocpanel.inspection import inspect_study, require_no_leaks
 from rocpanel.readers import read_study
 from rocpanel.readers.names import counted, listing
 from rocpanel.report import write_pairwise, write_run
@@ -54,24 +51,14 @@ def execute(call: Call) -> None:
     folder = ResultsFolder(
         call.values["out"], provenance.run_id, inputs.input_files(call), "force" in call.values
     )
-    with folder.claim(_PAIRWISE_FILES if pairwise else _FILES) as staging, _computing():
+    with folder.claim(_PAIRWISE_FILES if pairwise else _FILES) as staging:
         inputs.announce(study)
-        studies = list(class_pairs(study)) if pairwise else [study]
-        inspections = [_inspect(each) for each in studies]
-        validation = call.keywords((*o.VALIDATION, *o.COMPUTING))
-        analyses: list[Analysis] = []
-        for each, inspection in zip(studies, inspections, strict=True):
-            if pairwise:
-                control, case = each.classes
-                terminal.note(
-                    f"Pair {len(analyses) + 1} of {len(studies)}: {case} against {control}."
-                )
-            analysis = analyse(
-                each, classifier, inspection=inspection, checkpoint=folder.checkpoint, **validation
-            )
-            for sentence in analysis.warnings:
-                terminal.warn(sentence)
-            analyses.append(analysis)
+        analyses = _analyse_each(
+            list(class_pairs(study)) if pairwise else [study],
+            classifier,
+            checkpoint=folder.checkpoint,
+            **call.keywords((*o.VALIDATION, *o.COMPUTING)),
+        )
         if pairwise:
             write_pairwise(analyses, staging, provenance)
         else:
@@ -132,19 +119,21 @@ def _read(call: Call, pairwise: bool) -> Study:
     return study
 
 
-def _inspect(study: Study) -> Inspection:
-    inspection = inspect_study(study)
-    require_no_leaks(inspection)
-    for sentence in inspection.warnings:
-        terminal.warn(sentence)
-    return inspection
-
-
-@contextmanager
-def _computing() -> Iterator[None]:
-    workers = parallel_config("loky", initializer=follow_parent, initargs=(os.getpid(),))
-    with workers, on_first_compilation(lambda: terminal.note(_COMPILING)):
-        yield
+def _analyse_each(studies: list[Study], classifier: BasePanel, **options: Any) -> list[Analysis]:
+    """All that is wrong with any of the studies is said before the first is fitted."""
+    inspections = [inspect_study(study) for study in studies]
+    for inspection in inspections:
+        require_no_leaks(inspection)
+    terminal.warn(*(sentence for inspection in inspections for sentence in inspection.warnings))
+    analyses = []
+    with tied_workers(), on_first_compilation(lambda: terminal.note(_COMPILING)):
+        for number, (study, inspection) in enumerate(zip(studies, inspections, strict=True), 1):
+            if len(studies) > 1:
+                control, case = study.classes
+                terminal.note(f"Pair {number} of {len(studies)}: {case} against {control}.")
+            analyses.append(analyse(study, classifier, inspection=inspection, **options))
+            terminal.warn(*analyses[-1].warnings)
+    return analyses
 
 
 def _pairs_text(analyses: list[Analysis]) -> str:

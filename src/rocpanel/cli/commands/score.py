@@ -13,8 +13,7 @@ def execute(call: Call) -> None:
     mapping = inputs.mapping_for(call, model)
     study = inputs.read_for_model(call, model, mapping)
     inputs.announce(study)
-    for sentence in study.warnings:
-        terminal.warn(sentence)
+    terminal.warn(*study.warnings)
     try:
         match = match_markers(study.X, model.columns, mapping=mapping, ppm=call.values.get("ppm"))
         scores = model.score(match.table)
