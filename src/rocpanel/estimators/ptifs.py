@@ -1,6 +1,7 @@
 """Wang et al.'s method as a classifier."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import pandas as pd
 from sklearn.utils import Tags
@@ -28,9 +29,10 @@ class PTIFSClassifier(PaperPanel):
     misclassified_weight : the paper's lambda, at least 0.
     threshold : in [0.5, 1), or None to choose it by cross-validation.
     window : the paper's h, on the standardised scale.
-    ridge : the penalty that keeps the weights finite where the classes separate.
+    ridge : ridge / 2n times the sum of squared weights is taken off the AUC, for n samples. It
+        keeps the weights finite where the classes separate.
     max_markers : the most markers that may be active.
-    screen : how many features to keep by t; None for all.
+    screen : how many features to keep by t; None for all; "auto" for n / 2, from 50 to 200.
     cv_score : "held_out" or "paper", as for `TGDRClassifier`.
 
     See `BasePanel` for the other parameters and attributes.
@@ -45,10 +47,10 @@ class PTIFSClassifier(PaperPanel):
 
     misclassified_weight: float = 1.0
     threshold: float | None = None
-    window: float = 0.5
-    ridge: float = 0.01
+    window: float = 0.35
+    ridge: float = 1.0
     max_markers: int = 20
-    screen: int | None = 200
+    screen: int | Literal["auto"] | None = "auto"
 
     def _method(self, features: pd.Index, n_included: int) -> PTIFS:
         threshold = self.threshold
@@ -60,7 +62,7 @@ class PTIFSClassifier(PaperPanel):
             max_markers=whole_number(
                 "max_markers", self.max_markers, max(n_included, 1), MOST_MARKERS
             ),
-            screen_size=self._screen_size(),
+            screen_size="auto" if self.screen == "auto" else self._screen_size(self.screen),
             paper_cv_score=self._uses_paper_cv_score(),
         )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -13,17 +13,20 @@ from rocpanel.estimators.base import BasePanel, path_frame
 from rocpanel.estimators.inputs import locate
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import TGDR
+from rocpanel.methods.sigma import SigmaRule
+
+_MOST_CHECKPOINTS = 10_000
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class PaperPanel(BasePanel):
     """The options that both papers' methods have."""
 
-    screen: int | None = 500
     cv_score: Literal["held_out", "paper"] = "held_out"
 
-    def _screen_size(self) -> int | None:
-        return None if self.screen is None else whole_number("screen", self.screen, 1, 10**7)
+    @staticmethod
+    def _screen_size(screen: object) -> int | None:
+        return None if screen is None else whole_number("screen", screen, 1, 10**7)
 
     def _uses_paper_cv_score(self) -> bool:
         if self.cv_score not in ("held_out", "paper"):
@@ -43,46 +46,56 @@ class TGDRClassifier(PaperPanel):
     tau : in [0, 1]. A step moves the features whose gradient is at least tau times the largest:
         0 is dense and 1 is sparse. Of a list, the sparsest with a CV score within 0.01 of the
         best is chosen.
-    sigma : a number on the standardised scale; "paper" for a fifth of the smallest non-zero
-        difference of the anchor between a case and a control; or "mean" for a fifth of the mean.
-    step : a number, or "auto" for sigma^2, divided by n / 5 where n > 5 features move at first.
+    sigma : a number on the standardised scale, or a rule on the anchor. "auto" is its SD within
+        the classes. "paper" is a fifth of its smallest non-zero difference between a case and a
+        control, and "mean" a fifth of the mean difference.
+    step : a number, or "auto" for 5 sigma^2 / m, where m features move at first.
     max_steps : the step limit. Cross-validation chooses the number of steps.
     n_checkpoints : about how many steps are kept and cross-validated; None for every one.
     screen : how many features to keep by adjusted t; None for all.
     anchor : a feature's name or position; by default the one with the largest adjusted t.
-    cv_score : "held_out" for the smoothed AUC of the pooled held-out scores, or "paper" for that
-        of the pairs with at least one held-out member.
+    cv_score : "held_out" scores the pooled held-out samples, and stops at the centre of the
+        curve's plateau. "paper" scores the pairs with at least one held-out member, and stops at
+        the highest point.
 
     See `BasePanel` for the other parameters and attributes.
 
     Attributes
     ----------
     tau_, n_steps_, sigma_, step_, anchor_ : what was used. Several scores have an anchor each.
-    tau_table_ : for each tau, its best number of `steps`, `markers` and `cv_score`.
+    tau_table_ : for each tau, its chosen number of `steps`, `markers` and `cv_score`.
     coef_path_, cv_scores_, max_gradient_ : by step, for the chosen tau.
     """
 
     tau: float | Sequence[float] = 1.0
-    sigma: float | Literal["paper", "mean"] = 1.0
+    sigma: float | SigmaRule = "auto"
     step: float | Literal["auto"] = "auto"
     max_steps: int = 200
     n_checkpoints: int | None = 30
+    screen: int | None = 500
     anchor: str | int | None = None
 
     def _method(self, features: pd.Index, n_included: int) -> TGDR:
         taus = tuple(number_from("tau", tau, 0, 1) for tau in np.ravel(self.tau).tolist())
         if not taus:
             raise InputError("tau must be a number from 0 to 1, or a list of at least one.")
-        every = self.n_checkpoints
+        max_steps, kept = whole_number("max_steps", self.max_steps, 1, 10**6), self.n_checkpoints
+        if kept is not None:
+            kept = whole_number("n_checkpoints", kept, 2, _MOST_CHECKPOINTS)
+        elif max_steps > _MOST_CHECKPOINTS:
+            raise InputError(
+                f"At most {_MOST_CHECKPOINTS:,} steps can be kept. Give n_checkpoints, or lower "
+                "max_steps."
+            )
         return TGDR(
             taus=taus,
             sigma=self.sigma
-            if self.sigma in ("paper", "mean")
+            if self.sigma in get_args(SigmaRule)
             else number_above("sigma", self.sigma, 0),
             step="auto" if self.step == "auto" else number_above("step", self.step, 0),
-            max_steps=whole_number("max_steps", self.max_steps, 1, 10**6),
-            n_checkpoints=None if every is None else whole_number("n_checkpoints", every, 2, 10**4),
-            screen_size=self._screen_size(),
+            max_steps=max_steps,
+            n_checkpoints=kept,
+            screen_size=self._screen_size(self.screen),
             anchor=None if self.anchor is None else int(locate(features, self.anchor, "anchor")[0]),
             paper_cv_score=self._uses_paper_cv_score(),
         )
@@ -91,10 +104,6 @@ class TGDRClassifier(PaperPanel):
         method, details = task.plan.method, fit.path.details
         assert isinstance(method, TGDR)
         anchors = fit.problem.columns[details["anchors"]]
-        if method.anchor is not None and method.anchor not in anchors:
-            raise InputError(
-                f"The anchor {self.anchor!r} is constant, mostly missing or not allowed."
-            )
         steps = pd.Index(method.steps, name="step")
         run, checkpoint = divmod(fit.point, len(steps))
         points = slice(run * len(steps), (run + 1) * len(steps))
@@ -107,7 +116,7 @@ class TGDRClassifier(PaperPanel):
         self.max_gradient_ = pd.Series(
             details["largest_gradient"][run], name="max_gradient"
         ).rename_axis("step")
-        best = method.best_points(fit.cv.scores)
+        best = method.best_points(fit.cv.scores, fit.problem.z.shape[1])
         self.tau_table_ = pd.DataFrame(
             {
                 "steps": method.steps[best % len(steps)],

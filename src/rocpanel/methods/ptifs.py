@@ -1,20 +1,22 @@
 """Parsimonious threshold-independent feature selection (Wang et al. 2007)."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from rocpanel.arrays import Flags, Floats, Ints
-from rocpanel.compiled import kernel, kth_smallest, position_of_max
+from rocpanel.compiled import kernel, position_of_max
 from rocpanel.methods.base import Method, Path, Problem
+from rocpanel.methods.plateau import plateau_centre
 from rocpanel.objectives import Objective, maximise
-from rocpanel.objectives.marginal import exponential_table, marginal_aucs
+from rocpanel.objectives.marginal import direction, exponential_table, marginal_aucs
 from rocpanel.objectives.maximise import combine
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.screening import Screen
 
 # The thresholds that cross-validation chooses among, closer together near 1.
-THRESHOLDS = 1 - 0.5 * np.geomspace(1, 0.004, 40)
+THRESHOLDS = 1 - 0.5 * np.geomspace(1, 0.004, 80)
 
 ANCHOR, FORCED, ENTERED, LEFT, STORED, CYCLE = range(6)
 EVENTS = (
@@ -39,7 +41,7 @@ class PTIFS(Method):
     ridge: float
     threshold: float | None
     max_markers: int
-    screen_size: int | None
+    screen_size: int | Literal["auto"] | None
     paper_cv_score: bool = False
 
     name = "ptifs"
@@ -49,8 +51,10 @@ class PTIFS(Method):
         return THRESHOLDS if self.threshold is None else np.array([self.threshold])
 
     def screen(self, n_rows: int, n_features: int) -> Screen:
+        # A few misclassified samples cannot tell many candidates apart.
+        size = min(max(n_rows // 2, 50), 200) if self.screen_size == "auto" else self.screen_size
         # The method ranks by AUC, which knows nothing of scale, so the screen should not either.
-        return Screen(self.screen_size, pull=0.0)
+        return Screen(size, pull=0.0)
 
     def path(self, problem: Problem) -> Path:
         panels, aucs, events = grow(
@@ -60,15 +64,25 @@ class PTIFS(Method):
             problem.n_forced,
             problem.n_covariates + self.max_markers,
             problem.layout,
-            problem.fit,
+            problem.layout.folds != problem.fit,
             self.lambda_,
             self.window,
-            self.ridge,
+            self.ridge / problem.z.shape[1],
         )
         reached = np.searchsorted(np.maximum.accumulate(aucs), self.thresholds)
         stages = np.minimum(reached, aucs.argmax())
         details = {"aucs": aucs, "events": events, "stages": stages}
         return Path(panels[stages, :, None], self.window, details)
+
+    def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
+        """The best threshold for the panel size at the centre of the CV curve's plateau."""
+        if self.paper_cv_score:
+            return int(cv_scores.argmax())
+        # Many thresholds give one panel, and each size should have one say.
+        by_size = np.lexsort((-cv_scores, sizes))
+        points = by_size[np.diff(sizes[by_size], prepend=-1) > 0]
+        centre = plateau_centre(sizes[points], cv_scores[points], n_rows)
+        return int(points[np.abs(sizes[points] - centre).argmin()])
 
 
 @kernel
@@ -79,90 +93,95 @@ def grow(
     n_forced: int,
     most_terms: int,
     layout: Layout,
-    fit: int,
+    training: Flags,
     lambda_: float,
     window: float,
     ridge: float,
 ) -> tuple[Floats, Floats, Ints]:
     """The coefficients and smoothed AUC at each stage, and rows of (stage, candidate, event)."""
     n_candidates, most_stages = len(candidates), 3 * most_terms
-    cases, controls = _rows_of(layout, fit, np.int64(1)), _rows_of(layout, fit, np.int64(0))
     powers = exponential_table(z, candidates, window)
-    alone = marginal_aucs(z, candidates, window, powers, cases, controls)
-    helps = alone
-    signs, merits = np.zeros(n_candidates), np.empty(n_candidates)
+    alone = helps = marginal_aucs(z, candidates, window, powers, layout, training, training)
+    signs, trial = np.zeros(n_candidates), np.zeros(n_candidates)
     active, stored = np.zeros(n_candidates, np.bool_), np.zeros(n_candidates, np.bool_)
     panels, aucs = np.zeros((most_stages, n_candidates)), np.empty(most_stages)
     events = np.empty((most_stages * (_FULL_STORE + 3), 3), np.int64)
-    trial, scores = np.zeros(n_candidates), np.empty((1, z.shape[1]))
-    stage = n_events = n_stored = anchor = np.int64(0)
+    scores, wrong = np.empty((1, z.shape[1])), np.zeros(z.shape[1], np.bool_)
+    stage = n_events = n_stored = anchor = size = np.int64(0)
     for j in range(n_forced):
-        active[j] = True
+        active[j], size = True, size + 1
         n_events = _note(events, n_events, stage, j, np.int64(FORCED))
     while stage < most_stages and n_stored < _FULL_STORE:
-        # A direction costs two medians, so a feature is given the better of its two until it leads.
-        for j in range(n_candidates):
-            rise = alone[j] - 0.5 + lambda_ * (helps[j] - 0.5)
-            merits[j] = (
-                -np.inf if active[j] or stored[j] else rise * signs[j] if signs[j] else abs(rise)
-            )
-        new = position_of_max(merits)
-        while not signs[new]:
-            signs[new] = _direction(z[candidates[new]], cases, controls, alone[new])
-            if merits[new] > -np.inf:
-                merits[new] = signs[new] * (alone[new] - 0.5 + lambda_ * (helps[new] - 0.5))
-            new = position_of_max(merits)
-        if stage and merits[new] == -np.inf:
-            break
-        size = 0
+        # Step (iii): the inactive feature that is best alone and on the misclassified.
+        new = _newcomer(
+            z, candidates, layout, training, alone, helps, lambda_, signs, active, stored
+        )
+        if new < 0 or size >= most_terms:
+            if stage:
+                break
+            new = n_forced - 1  # with none left, or no room, the anchor is a required feature
+            signs[new] = direction(z[candidates[new]], layout, training, alone[new])
         for j in range(n_candidates):
             trial[j] = panels[stage - 1, j] if stage else 0.0
-            size += active[j]
         if not stage:
-            # With no room, or no feature left, the anchor is a required feature.
-            if size >= most_terms or merits[new] == -np.inf:
-                new = n_forced - 1
-                signs[new] = _direction(z[candidates[new]], cases, controls, alone[new])
             anchor, trial[new] = new, signs[new]
-        elif size >= most_terms:
-            break
 
-        # Refit, and drop whatever has the wrong sign, until nothing has.
-        members, event = active.copy(), np.int64(ENTERED if stage else ANCHOR)
-        members[new], dropped, auc = True, True, 0.0
+        # Step (iv): refit, and drop whatever has the wrong sign, until nothing has.
+        members, dropped, auc = active.copy(), True, 0.0
+        members[new] = True
         while dropped and members[new]:
             auc = _refit(objective, z, candidates, members, anchor, trial, window, ridge, scores)
             dropped = False
             for j in range(n_forced, n_candidates):
                 if members[j] and trial[j] * signs[j] <= 0:
                     members[j], trial[j], dropped = False, 0.0, True
-        for earlier in range(stage):
-            differences = 0
-            for j in range(n_candidates):
-                differences += (panels[earlier, j] != 0) != (trial[j] != 0)
-            event = event if differences else CYCLE
-        event = event if members[new] else STORED
-        n_events = _note(events, n_events, stage, new, event)
-        if event in (STORED, CYCLE):
-            stored[new] = True
-            n_stored += 1
+        if not members[new] or _was_tried(trial, panels[:stage]):
+            n_events = _note(events, n_events, stage, new, CYCLE if members[new] else STORED)
+            stored[new], n_stored = True, n_stored + 1
             continue
-
+        n_events, size = _note(events, n_events, stage, new, ENTERED if stage else ANCHOR), 0
         for j in range(n_candidates):
             if active[j] and not members[j]:
                 n_events = _note(events, n_events, stage, j, np.int64(LEFT))
             active[j], stored[j], panels[stage, j] = members[j], False, trial[j]
+            size += members[j]
         aucs[stage], n_stored = auc, 0
         stage += 1
-        cut_off = (_mean(scores[0], cases) + _mean(scores[0], controls)) / 2
-        missed = _beyond(scores[0], cases, cut_off, -1.0)
-        alarms = _beyond(scores[0], controls, cut_off, 1.0)
-        if not len(missed) and not len(alarms):
+
+        # Step (ii): how each feature does on the samples that this panel gets wrong.
+        if not _mark_misclassified(scores[0], layout, training, wrong):
             break
-        # Errors of one class alone are set against the whole of the other.
-        highs, lows = missed if len(missed) else cases, alarms if len(alarms) else controls
-        helps = marginal_aucs(z, candidates, window, powers, highs, lows)
+        helps = marginal_aucs(z, candidates, window, powers, layout, training, wrong)
     return panels[:stage], aucs[:stage], events[:n_events]
+
+
+@kernel
+def _newcomer(
+    z: Floats,
+    candidates: Ints,
+    layout: Layout,
+    training: Flags,
+    alone: Floats,
+    helps: Floats,
+    lambda_: float,
+    signs: Floats,
+    active: Flags,
+    stored: Flags,
+) -> int:
+    """The inactive candidate with the largest R + lambda M, or -1. Fills in `signs` as needed."""
+    merits = np.empty(len(signs))
+    while True:
+        # A direction costs two medians, so a feature is given the better of its two until it leads.
+        for j in range(len(signs)):
+            rise = alone[j] - 0.5 + lambda_ * (helps[j] - 0.5)
+            merit = rise * signs[j] if signs[j] else abs(rise)
+            merits[j] = -np.inf if active[j] or stored[j] else merit
+        best = position_of_max(merits)
+        if merits[best] == -np.inf:
+            return -1
+        if signs[best]:
+            return best
+        signs[best] = direction(z[candidates[best]], layout, training, alone[best])
 
 
 @kernel
@@ -195,47 +214,33 @@ def _refit(
 
 
 @kernel
-def _direction(values: Floats, cases: Ints, controls: Ints, auc: float) -> float:
-    """+1 if the cases' median is the higher. Peaks that are mostly zero tie, and go by AUC."""
-    difference = _median(values, cases) - _median(values, controls)
-    return 1.0 if difference > 0 or (difference == 0 and auc >= 0.5) else -1.0
+def _was_tried(trial: Floats, panels: Floats) -> bool:
+    for stage in range(len(panels)):
+        differences = 0
+        for j in range(len(trial)):
+            differences += (panels[stage, j] != 0) != (trial[j] != 0)
+        if not differences:
+            return True
+    return False
 
 
 @kernel
-def _median(values: Floats, rows: Ints) -> float:
-    if not len(rows):
-        return 0.0
-    picked = np.empty(len(rows))
-    for i in range(len(rows)):
-        picked[i] = values[rows[i]]
-    return (kth_smallest(picked, len(rows) // 2) + kth_smallest(picked, (len(rows) - 1) // 2)) / 2
-
-
-@kernel
-def _mean(values: Floats, rows: Ints) -> float:
-    total = 0.0
-    for row in rows:
-        total += values[row]
-    return total / max(len(rows), 1)
-
-
-@kernel
-def _beyond(values: Floats, rows: Ints, cut_off: float, side: float) -> Ints:
-    found, count = np.empty(len(rows), np.int64), 0
-    for row in rows:
-        found[count] = row
-        count += (values[row] - cut_off) * side >= 0
-    return found[:count]
-
-
-@kernel
-def _rows_of(layout: Layout, fit: int, label: int) -> Ints:
-    rows, count = np.empty(len(layout.folds), np.int64), 0
-    for s in range(label, len(layout.bounds) - 1, 2):
-        for i in range(layout.bounds[s], layout.bounds[s + 1]):
-            rows[count] = i
-            count += layout.folds[i] != fit
-    return rows[:count]
+def _mark_misclassified(scores: Floats, layout: Layout, training: Flags, wrong: Flags) -> int:
+    """Mark, and count, those not on their class's side of midway between the class means."""
+    bounds, count = layout.bounds, 0
+    for first in range(0, len(bounds) - 1, 2):
+        cut_off = 0.0  # NaN in a batch that lacks a class, where none is then marked
+        for s in range(first, first + 2):
+            total, size = 0.0, 0.0
+            for i in range(bounds[s], bounds[s + 1]):
+                total += scores[i] * training[i]
+                size += training[i]
+            cut_off += total / size / 2
+        for i in range(bounds[first], bounds[first + 2]):
+            beyond = scores[i] >= cut_off if i < bounds[first + 1] else scores[i] <= cut_off
+            wrong[i] = training[i] and beyond
+            count += wrong[i]
+    return count
 
 
 @kernel

@@ -8,13 +8,17 @@ import numpy as np
 
 from rocpanel.arrays import Floats, Ints
 from rocpanel.compiled import kernel, row_dot
+from rocpanel.errors import InputError
 from rocpanel.methods.base import Method, Path, Problem
+from rocpanel.methods.plateau import plateau_centre
+from rocpanel.methods.sigma import SigmaRule, sigma_by_rule
 from rocpanel.objectives import Objective, evaluate
 from rocpanel.preprocess.screening import Screen
 
 # A tau whose CV score is within this of the best is comparable with it.
 COMPARABLE = 0.01
 _VANISHED = 1e-12
+_STEP = 5.0  # the automatic step, in units of sigma^2
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class TGDR(Method):
     """One run of `max_steps` for each tau, each sampled at `steps`. `anchor` is a column."""
 
     taus: tuple[float, ...]
-    sigma: float | Literal["paper", "mean"]
+    sigma: float | SigmaRule
     step: float | Literal["auto"]
     max_steps: int
     n_checkpoints: int | None
@@ -47,14 +51,10 @@ class TGDR(Method):
         return () if self.anchor is None else (self.anchor,)
 
     def path(self, problem: Problem) -> Path:
-        t = problem.ranked(problem.ranking.t, 0.0)
-        eligible = (
-            np.abs(t) if self.anchor is None else 2.0 * (problem.columns == self.anchor) + abs(t)
-        )
-        eligible[:, : problem.n_covariates] = -1
-        anchors = eligible.argmax(axis=1)
-        signs = np.where(t[np.arange(len(t)), anchors] < 0, -1.0, 1.0)
-        sigma = self._sigma(problem, problem.candidates[anchors[0]])
+        anchors, signs = self._anchors(problem)
+        sigma = self.sigma
+        if isinstance(sigma, str):
+            sigma = sigma_by_rule(sigma, problem, problem.candidates[anchors])
         objective = problem.objective()
         runs = [
             descend(
@@ -79,41 +79,33 @@ class TGDR(Method):
         }
         return Path(coefficients, sigma, details)
 
-    def best_points(self, cv_scores: Floats) -> Ints:
-        """For each tau, the point with the best CV score."""
-        by_tau = cv_scores.reshape(len(self.taus), -1)
-        return by_tau.argmax(axis=1) + np.arange(len(by_tau)) * by_tau.shape[1]
+    def best_points(self, cv_scores: Floats, n_rows: int) -> Ints:
+        """For each tau, the centre of its CV curve's plateau; with the paper's score, the top."""
+        places = np.arange(len(self.steps))
+        chosen = [
+            curve.argmax() if self.paper_cv_score else round(plateau_centre(places, curve, n_rows))
+            for curve in cv_scores.reshape(len(self.taus), -1)
+        ]
+        return np.arange(0, len(cv_scores), len(places)) + chosen
 
-    def choose(self, cv_scores: Floats, sizes: Ints) -> int:
-        points = self.best_points(cv_scores)
-        comparable = points[cv_scores[points] >= cv_scores.max() - COMPARABLE]
-        return int(comparable[np.lexsort((-cv_scores[comparable], sizes[comparable]))[0]])
+    def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
+        points = self.best_points(cv_scores, n_rows)
+        comparable = points[cv_scores[points] >= cv_scores[points].max() - COMPARABLE]
+        return int(min(comparable, key=lambda point: (sizes[point], -cv_scores[point])))
 
-    def _sigma(self, problem: Problem, anchor: int) -> float:
-        if not isinstance(self.sigma, str):
-            return self.sigma
-        layout = problem.layout
-        n_classes = layout.codes.shape[1]
-        classes = np.repeat(np.arange(len(layout.bounds) - 1) % n_classes, np.diff(layout.bounds))
-        training = layout.folds != problem.fit
-        controls = np.sort(problem.z[anchor, training & (classes == 0)])
-        cases = problem.z[anchor, training & (classes > 0)]
-        return (_pair_distance(cases, controls, self.sigma) or 5.0) / 5
-
-
-def _pair_distance(cases: Floats, controls: Floats, rule: str) -> float:
-    """The mean, or the smallest non-zero, |case - control|, from sorted `controls`."""
-    if not len(cases) or not len(controls):
-        return 0.0
-    below = np.searchsorted(controls, cases)
-    if rule == "mean":
-        sums = np.concatenate([[0], controls.cumsum()])
-        totals = cases * (2 * below - len(controls)) + sums[-1] - 2 * sums[below]
-        return float(totals.mean() / len(controls))
-    padded = np.concatenate([[-np.inf], controls, [np.inf]])
-    above = padded[np.searchsorted(controls, cases, side="right") + 1]
-    nearest = np.minimum(cases - padded[below], above - cases).min()
-    return float(nearest) if np.isfinite(nearest) else 0.0
+    def _anchors(self, problem: Problem) -> tuple[Ints, Floats]:
+        """Each score's anchor among the candidates, and its sign."""
+        t = problem.ranked(problem.ranking.t, 0.0)
+        if self.anchor is None:
+            anchors = problem.n_covariates + np.abs(t[:, problem.n_covariates :]).argmax(axis=1)
+        else:
+            anchors = np.flatnonzero(problem.columns == self.anchor).repeat(len(t))
+            if not len(anchors):
+                raise InputError(
+                    "The anchor is constant or mostly missing among the training samples, or is "
+                    "not a candidate. Name another, or leave it to be chosen."
+                )
+        return anchors, np.where(t[np.arange(len(t)), anchors] < 0, -1.0, 1.0)
 
 
 @kernel
@@ -206,7 +198,7 @@ def descend(
                 n_moving += 1
         if not step:
             # Features that move together add up, and must share the step or overshoot.
-            step = sigma**2 * n_scores * min(1.0, 5 / max(n_moving, 1))
+            step = sigma**2 * n_scores * _STEP / max(n_moving, 1)
         for f in range(n_moving):
             c = fresh[f]
             for k in range(n_scores):
