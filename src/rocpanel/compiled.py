@@ -6,6 +6,7 @@ Kernels are written as plain loops: array expressions take several times longer 
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
@@ -13,16 +14,19 @@ from numba.core import event
 
 from rocpanel.arrays import Floats
 
+_Result = TypeVar("_Result")
+
+
+def _compiler(*liberties: str) -> Callable[[Callable[..., _Result]], Callable[..., _Result]]:
+    options: dict[str, Any] = {"cache": True, "error_model": "numpy", "fastmath": set(liberties)}
+    # No kernel is called through a C pointer, and leaving that wrapper out shortens compilation.
+    return njit(nogil=True, no_cfunc_wrapper=True, **options)  # type: ignore[call-overload]
+
+
 # Sums may be reordered, so that they vectorise. NaN and infinity keep their meaning.
-kernel = njit(
-    cache=True,
-    nogil=True,
-    error_model="numpy",
-    fastmath={"reassoc", "contract", "nsz"},
-    no_cfunc_wrapper=True,
-)
+kernel = _compiler("reassoc", "contract", "nsz")
 # For routines whose order of operations matters.
-_strict_kernel = njit(cache=True, error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True)
+_strict_kernel = _compiler("contract")
 
 _LN2 = math.log(2)
 _LN2_HIGH = float(np.float32(_LN2))

@@ -230,7 +230,7 @@ class BasePanel(SelectorMixin, ClassifierMixin, BaseEstimator):
 def path_frame(fit: Fit, task: Task, points: slice, index: pd.Index) -> pd.DataFrame:
     """Points x terms that are ever used; with a score a class, columns are (class, term)."""
     coefficients = fit.path.coefficients[points]
-    used = coefficients.any(axis=(0, 2)).nonzero()[0]
+    used = np.flatnonzero(coefficients.any(axis=(0, 2)))
     names = [task.names.label(column) for column in fit.problem.columns[used]]
     if coefficients.shape[2] == 1:
         return pd.DataFrame(coefficients[:, used, 0], index=index, columns=names)

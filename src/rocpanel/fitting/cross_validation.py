@@ -96,11 +96,12 @@ def _hold_out(
 
 @kernel
 def _values(objective: Objective, scores: Floats, sigma: float) -> Floats:
-    values = np.empty(len(scores))
-    scaled, unused = np.empty(scores.shape[1:]), np.empty(scores.shape[1:])
-    for point in range(len(scores)):
-        for k in range(len(scaled)):
-            for i in range(scaled.shape[1]):
+    n_points, n_scores, n_rows = scores.shape
+    values = np.empty(n_points)
+    scaled, unused = np.empty((n_scores, n_rows)), np.empty((n_scores, n_rows))
+    for point in range(n_points):
+        for k in range(n_scores):
+            for i in range(n_rows):
                 scaled[k, i] = scores[point, k, i] / sigma
         values[point] = evaluate(objective, scaled, unused)
     return values

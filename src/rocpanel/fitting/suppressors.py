@@ -15,7 +15,7 @@ def find_suppressors(
 ) -> Flags:
     """Fits x features: those of `passed_over` that track a fit's errors beyond chance."""
     found = np.zeros_like(passed_over)
-    columns = passed_over.any(axis=0).nonzero()[0]
+    columns = np.flatnonzero(passed_over.any(axis=0))
     if not len(columns):
         return found
     errors = np.array(

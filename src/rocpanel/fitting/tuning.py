@@ -42,7 +42,7 @@ class Fit:
         return scores[self.maker.rows.argsort()]
 
     def panel(self, points: int | slice) -> tuple[Ints, Formula]:
-        """The candidates used at `points`, weightiest first, and a formula with all their scores."""
+        """The candidates used at `points`, weightiest first, and one formula for them all."""
         coefficients = self.path.coefficients[points]
         rows = coefficients.swapaxes(-1, -2).reshape(-1, len(self.problem.candidates))
         strength = np.abs(rows).max(axis=0)
@@ -118,7 +118,7 @@ def _pose(
     n_features, n_clinical = maker.matrix.n_features, maker.matrix.clinical.shape[1]
     covariates = np.arange(n_features, n_features + n_clinical * plan.use_covariates)
     included = np.array(plan.include, dtype=np.int64)
-    wanted = kept.any(axis=0)
+    wanted = np.logical_or.reduce(kept)
     wanted[included] = True
     measured = wanted.nonzero()[0]
     terms = maker.make(np.concatenate([measured, covariates]))
