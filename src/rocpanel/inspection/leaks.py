@@ -154,7 +154,7 @@ def _screen(matrix: np.ndarray, y: np.ndarray | None) -> _Screen:
     screen = _Screen(np.zeros(width, dtype=int), *np.zeros((3, width), dtype=bool))
     classes = [] if y is None else [y == position for position in np.unique(y)]
     probe = np.unique(np.linspace(0, height - 1, _PROBE_ROWS).astype(int))
-    chosen = []
+    chosen: list[int] = []
     for left in range(0, width, BLOCK_CELLS // _PROBE_ROWS):
         some = _by_column(matrix[probe, left : left + BLOCK_CELLS // _PROBE_ROWS])
         coded = _is_whole(some) | (_count_distinct(some) <= len(classes))

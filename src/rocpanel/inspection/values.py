@@ -48,7 +48,10 @@ class Profile:
 
 def feature_matrix(study: Study) -> np.ndarray:
     """The values without the covariates. For a study that was read from a file, it is a view."""
-    matrix = study.X.iloc[:, : study.X.shape[1] - len(study.covariates)].to_numpy()
+    features = study.X.copy(deep=False)
+    for name in study.covariates:
+        del features[name]  # pandas 2 copies the rest if they are sliced off or dropped.
+    matrix = features.to_numpy()
     return matrix if matrix.dtype.kind == "f" else matrix.astype(float)
 
 

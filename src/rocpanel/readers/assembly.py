@@ -72,7 +72,12 @@ def _covariate(
     distinct = len(np.unique(numbers[np.isfinite(numbers)]))
     if not words and (distinct or "none" not in map(value_key, values)):
         return pd.Series(numbers, index=index)
-    if distinct > 10 or np.isinf(numbers).any():
+    # Stages such as 1, 2 and 3a are categories; ages with one slip of the hand are not.
+    if (
+        distinct > min(10, len(values) / 2)
+        or (np.modf(numbers)[0] > 0).any()
+        or np.isinf(numbers).any()
+    ):
         raise InputError(
             f"{source}: the covariate {name!r} is numbers, but sample "
             f"{index[values == words[0]][0]!r} has {words[0]!r}. Correct or empty the cell."

@@ -145,7 +145,7 @@ class Vocabulary:
     ) -> np.ndarray:
         """Text as values for `Cells`. At the positions `verbatim`, numbers keep their spelling."""
         numbers = parse_numbers(cells, marks)
-        values = numbers.astype(dtype, copy=False)
+        values: np.ndarray = numbers.astype(dtype, copy=False)
         is_word = ~np.isfinite(values)
         respelled = pc.not_equal(spell(values[verbatim]), cells.take(verbatim))
         is_word[verbatim] |= np.asarray(respelled)

@@ -8,6 +8,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
 import numpy as np
@@ -24,6 +25,7 @@ from rocpanel.readers.table import (
     Table,
     Verbatim,
     find_header,
+    is_remark,
     note_titles,
     usual_length,
 )
@@ -131,7 +133,7 @@ def _even_out(
             cells += [""] * (width - len(cells))
         if len(cells) >= width and not "".join(cells[width:]).strip():
             yield number, separator.join(cells[:width]) + "\n"
-        elif record.startswith("#") or (len(cells) == 1 and " " in record.strip()):
+        elif record.startswith("#") or (len(cells) == 1 and is_remark(record)):
             remarks.append(record.strip())
         else:
             remedy = (
@@ -195,18 +197,27 @@ def read_delimited(
     verbatim = Verbatim(header, None if all_text else names)
     vocabulary, grid = Vocabulary(), GrowingGrid(source, width)
     marks, numbers, remarks = None, [np.zeros(0, dtype=int)], list[str]()
-    while block := _take(records, _BLOCK_CHARACTERS):
-        cells, lengths = _tokenize(block, separator)
-        if (lengths != width).any():
-            block = list(_even_out(block, separator, width, trimmed_from, source, remarks))
-            if not block:
-                continue
-            cells, _ = _tokenize(block, separator)
-        marks = marks or find_marks(cells, decimal, separator, source)
-        row_names = cells.take(np.arange(0, len(cells), width)).to_pylist()
-        values = vocabulary.encode(cells, marks, verbatim.positions(row_names))
-        grid.append(values.reshape(-1, width))
-        numbers.append(np.array([number for number, _ in block]))
+
+    def next_block() -> tuple[list[tuple[int, str]], pa.Array] | None:
+        while block := _take(records, _BLOCK_CHARACTERS):
+            cells, lengths = _tokenize(block, separator)
+            if (lengths == width).all():
+                return block, cells
+            if block := list(_even_out(block, separator, width, trimmed_from, source, remarks)):
+                return block, _tokenize(block, separator)[0]
+        return None
+
+    # The next block is read and cut into cells while this one is turned into numbers.
+    with ThreadPoolExecutor(1) as reader:
+        pending = reader.submit(next_block)
+        while ready := pending.result():
+            pending = reader.submit(next_block)
+            block, cells = ready
+            marks = marks or find_marks(cells, decimal, separator, source)
+            row_names = cells.take(np.arange(0, len(cells), width)).to_pylist()
+            values = vocabulary.encode(cells, marks, verbatim.positions(row_names))
+            grid.append(values.reshape(-1, width))
+            numbers.append(np.array([number for number, _ in block]))
     if remarks:
         account.notes.append(f"Skipped remarks in {source}: {listing(remarks, 2)}.")
     if marks is None:

@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import translate
+from unicodedata import normalize
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def _excluded(names: list[str], patterns: tuple[str, ...], account: Account) -> 
     return chosen
 
 
-def _is_text(layout: Layout, position: int, numbers: int, words: int) -> bool:
+def _is_text(layout: Layout, position: int, numbers: int) -> bool:
     """Whether a column with more words than numbers is text, and not a marker with remarks."""
     values = layout.text(position)
     known = layout.cells.words[layout.cells.word_is_text] if numbers else values
@@ -83,15 +84,16 @@ def choose_features(
 
     needed = {fold(name) for name in request.markers + request.measured}
     is_text = np.zeros(len(names), dtype=bool)
-    for j in np.flatnonzero(free & (words > numbers)):
-        is_text[j] = fold(names[j]) not in needed and _is_text(layout, j, numbers[j], words[j])
+    for j in np.flatnonzero(free & (words > numbers)).tolist():
+        is_text[j] = fold(names[j]) not in needed and _is_text(layout, j, numbers[j])
     account.drop("feature", "text, not numbers", names[is_text].tolist())
     aside = [*np.flatnonzero(is_text), *np.flatnonzero(excluded)][:_MAX_ANNOTATIONS]
     return np.flatnonzero(free & ~is_text), {names[j]: layout.text(j) for j in sorted(aside)}
 
 
 def name_features(layout: Layout, positions: np.ndarray, account: Account) -> list[str]:
-    names = texts(layout.names)[positions].tolist()
+    # A Mac writes an accent apart from its letter, which would not match the name from a PC.
+    names = [normalize("NFC", name) for name in texts(layout.names)[positions]]
     if layout.marks.decimal == ",":
         names = [re.sub(r"^(\d+),(\d+)$", r"\1.\2", name) for name in names]
     if dates := list(filter(_DATE.fullmatch, names)):

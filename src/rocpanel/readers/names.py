@@ -16,6 +16,7 @@ ID_HEADING = re.compile(
     rf"#?(({_SAMPLE}|{_PERSON})({_SUFFIX})?|id|name|barcode|(case|record|study){_SUFFIX})",
     re.IGNORECASE,
 )
+LABEL_HEADING = re.compile(r"#?(label|class|group|phenotype|condition)s?", re.IGNORECASE)
 
 
 def fold(name: str) -> str:

@@ -93,6 +93,8 @@ def _cast(cells: pa.Array, chosen: np.ndarray) -> np.ndarray:
 
 def _parse_unusual(cells: pa.Array, grouped: bool) -> np.ndarray:
     """Padded and grouped numbers, typeset minus signs, and a stray decimal comma."""
+    if not _matches(cells, r"(?i)^\W*(\d|inf)").any():
+        return np.full(len(cells), np.nan)
     cells = pc.replace_substring(pc.utf8_trim_whitespace(cells), "\u2212", "-")
     spaced = _matches(cells, _SPACED)
     cells = pc.if_else(spaced, pc.replace_substring_regex(cells, r"[^-+\d.,]", ""), cells)

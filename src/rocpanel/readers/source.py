@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import chardet
 
@@ -30,8 +30,8 @@ _SIGNATURES = {
     b"\x89HDF": "hdf5",
 }
 _UNPACKERS: dict[str, Any] = {"gzip": gzip.open, "bzip2": bz2.open, "xz": lzma.open}
-# A table has too few letters to tell one single-byte alphabet from another.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 gb18030 cp932 cp949"
+# A table has too few letters to tell one older encoding from another.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 _DETECTION_BYTES = 1 << 20
 DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
@@ -64,7 +64,7 @@ def container(path: Path) -> str:
 class _Unpacked(io.RawIOBase):
     """A packed file's bytes, refused as soon as they outgrow the packed ones."""
 
-    def __init__(self, name: str, packed: io.BufferedReader, stream: Any) -> None:
+    def __init__(self, name: str, packed: IO[bytes], stream: Any) -> None:
         self._name, self._packed, self._stream = name, packed, stream
         self._count = 0
 
@@ -108,7 +108,8 @@ def open_lines(path: Path, encoding: str | None, account: Account) -> Iterator[L
     kind = container(path)
     with ExitStack() as stack:
         try:
-            file = stream = stack.enter_context(path.open("rb", buffering=_DETECTION_BYTES))
+            file = stack.enter_context(io.BufferedReader(io.FileIO(path), _DETECTION_BYTES))
+            stream: io.BufferedReader[Any] = file
             if kind != "text":
                 if kind == "zip":
                     archive = stack.enter_context(zipfile.ZipFile(file))

@@ -83,6 +83,11 @@ class Verbatim:
         return np.flatnonzero(chosen)
 
 
+def is_remark(text: str) -> bool:
+    """Whether a cell on its own is a footnote, and not what is left of a row."""
+    return text.startswith(("#", "*")) or ": " in text or len(text.split()) > 2
+
+
 def _filled(row: Sequence[str]) -> list[str]:
     return [cell for cell in row if cell]
 
@@ -122,12 +127,15 @@ def find_header(rows: Sequence[Sequence[str]], names: Sequence[str]) -> int:
     keys = {fold(name) for name in names}
 
     def is_named(place: int) -> bool:
-        return not keys.isdisjoint(map(fold, rows[place][1:50]))
+        return place < len(rows) and not keys.isdisjoint(map(fold, rows[place][1:50]))
 
-    for place in filter(is_named, wide[:20] if keys else []):
+    for place in wide[:20]:
         # A heading that is merged over two rows is in both, and the names are in the lower.
-        if place + 1 == len(rows) or not is_named(place + 1) or _has_numbers(rows[place + 1]):
-            return place
+        if is_named(place):
+            return place + (is_named(place + 1) and rows[place][0] == rows[place + 1][0])
+        # Under a full row of names, the label's name heads a row and not a column.
+        if width > 3 and len({*rows[place][1:]} - {""}) == width - 1:
+            break
     for place, following in pairwise(wide):
         if not _is_title(rows[place], rows[following], rows[following + 1 :], width):
             return place

@@ -36,7 +36,11 @@ class _Sheet:
     merged: list[tuple[tuple[int, int], tuple[int, int]]]
 
     def count_numbers(self) -> int:
-        return sum(type(cell) in (float, int) for row in self.rows for cell in row)
+        return sum(
+            type(cell) in (float, int) or (type(cell) is str and cell[:1].isdigit())
+            for row in self.rows
+            for cell in row
+        )
 
     def mentions(self, names: Sequence[str]) -> bool:
         """Whether one of these is where a heading could be, along the top or down the side."""
@@ -184,8 +188,10 @@ def _as_table(
             as_cells(cells), marks, verbatim.positions(cells[:: len(header)])
         )
         grid.append(values.reshape(len(block), -1))
-    cells = vocabulary.cells(grid.finish())
-    return Table(source, "Excel workbook", header, cells, np.array(lines) + 1, marks)
+    values = grid.finish()
+    return Table(
+        source, "Excel workbook", header, vocabulary.cells(values), np.array(lines) + 1, marks
+    )
 
 
 def read_workbook(

@@ -22,7 +22,7 @@ def _cut_off(source: str, marker: str) -> InputError:
 
 
 def _sample_lines(lines: Lines, source: str) -> list[tuple[str, list[str]]]:
-    fields = []
+    fields: list[tuple[str, list[str]]] = []
     for _, line in lines:
         name, *cells = (cell.strip().strip('"') for cell in line.rstrip("\n").split("\t"))
         if name.lower() == "!series_matrix_table_begin":

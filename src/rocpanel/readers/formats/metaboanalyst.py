@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from rocpanel.readers.layout import Layout
-from rocpanel.readers.names import fold
+from rocpanel.readers.layout import IN_ROWS, Layout
+from rocpanel.readers.names import LABEL_HEADING, fold
 from rocpanel.readers.request import Account, Request
-
-_LABEL_HEADING = re.compile(r"#?(label|class|group|phenotype|condition)s?")
 
 
 def set_label_aside(layout: Layout, request: Request, account: Account) -> Layout:
     """The layout with its own label, if it has one. A label of 0 and 1 is then never a marker."""
-    if len(layout.names) < 2 or layout.columns[0] != 1:
+    after_names = 1 if layout.orientation == IN_ROWS else 0
+    if len(layout.names) < 2 or layout.columns[0] != after_names:
         return layout
     name, values = layout.names[0], layout.text(0)
     if fold(name) in map(fold, request.markers + request.measured + request.covariates):
@@ -23,7 +22,7 @@ def set_label_aside(layout: Layout, request: Request, account: Account) -> Layou
     numbers, words = layout.cells.census(layout.rows, layout.columns[:1])
     coded = len(distinct) <= 10 and all(re.fullmatch(r"-?\d+(\.0)?", value) for value in distinct)
     asked = request.wants_labels and not request.label
-    if _LABEL_HEADING.fullmatch(fold(name)):
+    if LABEL_HEADING.fullmatch(name):
         is_label = coded or words[0] > numbers[0]
     else:
         is_label = 1 < len(distinct) < len(values) and (words[0] > numbers[0] or (coded and asked))

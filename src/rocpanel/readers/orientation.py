@@ -1,0 +1,127 @@
+"""Which way round a general table is: settled by its ids, label or markers, never by its shape."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+import numpy as np
+
+from rocpanel.errors import InputError
+from rocpanel.readers.names import ID_HEADING, LABEL_HEADING, fold
+from rocpanel.readers.numbers import Marks, as_cells, parse_numbers
+from rocpanel.readers.request import Account, Request
+from rocpanel.readers.sample_sheet import SampleSheet
+from rocpanel.readers.table import Table
+
+# The names of a table's rows stand in its first few columns, or in its last.
+_NAME_COLUMNS = 12
+_FEATURE_HEADING = re.compile(
+    r"#?(gene|probe(set)?|protein|peptide|feature|metabolite|compound|transcript|marker|analyte"
+    r"|assay|peak|lipid|mirna|otu|symbol|m/?z|id_ref)s?([ ._-]*(id|name|symbol)s?)?"
+)
+# Far looser than any match of masses, since this only tells masses from other numbers.
+_MASS_SHIFT = 0.01
+
+Evidence = tuple[float, float]
+
+
+def count_named(wanted: Sequence[str], names: Sequence[str]) -> int:
+    """How many of the wanted names are there; or, if none is, how many masses nearly are."""
+    keys = {fold(name) for name in wanted}
+    found = len(keys.intersection(map(fold, names))) if keys else 0
+    masses = [float(key) for key in keys if re.fullmatch(r"\d+\.\d+", key)]
+    if found or not masses:
+        return found
+    offered = parse_numbers(as_cells(list(names)), Marks())
+    return sum(bool((np.abs(offered - mass) <= _MASS_SHIFT * mass).any()) for mass in masses)
+
+
+def _has_classes(values: np.ndarray) -> bool:
+    """Whether a row or column is a few words that repeat, as labels are."""
+    distinct = list(set(values) - {""})
+    words = np.isnan(parse_numbers(as_cells(distinct), Marks())).all()
+    return bool(words) and 1 < len(distinct) <= len(values) / 2
+
+
+class Clues:
+    """Each `from_` method gives the evidence for samples in rows, and that for columns."""
+
+    def __init__(self, table: Table, request: Request, sheet: SampleSheet | None) -> None:
+        self.table, self.request, self.sheet = table, request, sheet
+        self.text = cache(table.cells.text)
+
+    @cached_property
+    def text_columns(self) -> list[int]:
+        """Those of the columns that could name the rows which are mostly words."""
+        edges = np.union1d(self.table.columns[:_NAME_COLUMNS], self.table.columns[-1:])
+        numbers, words = self.table.cells.census(self.table.rows, edges)
+        return edges[words > numbers].tolist()
+
+    def _down_the_side(self, wanted: Sequence[str]) -> int:
+        return max(count_named(wanted, self.text(j).tolist()) for j in {0, *self.text_columns})
+
+    def from_sheet(self) -> Evidence:
+        sheet = self.sheet
+        if sheet is None:
+            return 0, 0
+
+        def fit(names: Sequence[str]) -> float:
+            # Among thousands of numbered genes, some equal the numbers in a sheet by chance.
+            return sheet.count_matches(names) ** 2 / max(1, len(names))
+
+        named = [j for j, name in enumerate(self.table.headings) if ID_HEADING.fullmatch(name)]
+        down = max(fit(self.text(j).tolist()) for j in {0, *self.text_columns, *named})
+        return down, fit(self.table.header[1:])
+
+    def from_options(self) -> Evidence:
+        names = [name for _, name in self.request.roles]
+        if any(found := [self.table.has(name) for name in names]):
+            return sum(found), count_named(names, self.text(0).tolist())
+        return 0, self._down_the_side(names) if names else 0
+
+    def from_markers(self) -> Evidence:
+        markers = self.request.markers
+        if not markers:
+            return 0, 0
+        return count_named(markers, self.table.header), self._down_the_side(markers)
+
+    def from_id(self) -> Evidence:
+        return bool(self.request.id and not self.sheet and self.table.has(self.request.id)), 0
+
+    def from_label_row(self) -> Evidence:
+        turned = self.table.cells.T
+        named = bool(LABEL_HEADING.fullmatch(self.text(0)[0]))
+        return 0, named or any(_has_classes(turned.text(row)[1:]) for row in self.table.rows[:3])
+
+    def from_headings(self) -> Evidence:
+        corner = self.table.headings[0]
+        if _FEATURE_HEADING.fullmatch(corner):
+            return 0, 1
+        named = any(ID_HEADING.fullmatch(name) for name in self.table.headings[:_NAME_COLUMNS])
+        classes = any(_has_classes(self.text(j)) for j in self.text_columns)
+        return (named and corner not in ("id", "name")) or classes, 0
+
+
+def samples_are_rows(clues: Clues, account: Account) -> bool:
+    if clues.request.orientation in ("rows", "columns"):
+        return clues.request.orientation == "rows"
+    tied = False
+    for clue in (clues.from_sheet, clues.from_markers, clues.from_options, clues.from_id):
+        for_rows, for_columns = clue()
+        if max(for_rows, for_columns) > 1.5 * min(for_rows, for_columns):
+            return for_rows > for_columns
+        tied = tied or bool(for_rows)
+    if tied:
+        raise InputError(
+            f"{clues.table.name} has the names that were asked for both along its header and down "
+            "its side. Say where the samples are with --orientation rows or --orientation columns."
+        )
+    for clue in (clues.from_label_row, clues.from_headings):
+        for_rows, for_columns = clue()
+        if for_rows or for_columns:
+            return bool(for_rows)
+    account.warnings.append(
+        f"Nothing in {clues.table.name} says which way round it is, so each row was taken for a "
+        "sample. If the samples are its columns, give --orientation columns."
+    )
+    return True
