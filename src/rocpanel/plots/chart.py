@@ -9,21 +9,23 @@ from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from rocpanel.plots.style import GRID, INK, MUTED
+from rocpanel.plots.style import FAINT, GRID, INK, MUTED, REFERENCE
 from rocpanel.plots.text import LITERAL, SIZE, any_glyphs, fitted, width
 
 # A legend's entry: its text, and the style of a line.
 Key = tuple[str, dict[str, Any]]
 
-WIDTH = 3.5
+WIDTH, HEIGHT = 3.5, 1.9
 KEY_TEXT_WIDTH = 2.95
 _LEFT, _RIGHT, _BOTTOM, _TOP, _EDGE = 0.54, 0.14, 0.42, 0.1, 0.04
+SQUARE = WIDTH - _LEFT - _RIGHT
 _KEY_ROW, _KEY_HANDLE = 0.155, 0.42
 _WIDEST_SIDE_LABEL, _LABEL_ROW = 1.5, 0.15
 _SVG: dict[Any, Any] = {
@@ -55,17 +57,22 @@ def block(colour: str) -> dict[str, Any]:
 
 
 def plane(
-    data: pd.DataFrame, xlabel: str, ylabel: str, keys: Sequence[Key] = (), *, square: bool = False
+    data: pd.DataFrame, xlabel: str, ylabel: str, keys: Sequence[Key] = (), height: float = HEIGHT
 ) -> tuple[Chart, Axes]:
-    """Axes for y against x. `square` is for two proportions."""
-    chart, axes = _frame(data, _LEFT, WIDTH - _LEFT - _RIGHT if square else 1.9, xlabel, keys)
+    """Axes for y against x, `height` inches high."""
+    chart, axes = _frame(data, _LEFT, height, xlabel, keys)
     axes.set_ylabel(ylabel, **LITERAL)
     axes.yaxis.set_label_coords(-(_LEFT - 0.14) / (WIDTH - _LEFT - _RIGHT), 0.5)
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.grid(axis="both" if square else "y", color=GRID, linewidth=0.6)
-    if square:
-        axes.set(xlim=(-0.015, 1.015), ylim=(-0.015, 1.015))
+    axes.grid(axis="y", color=GRID, linewidth=0.6)
     return chart, axes
+
+
+def as_proportions(axes: Axes) -> None:
+    """Run both axes from 0 to 1, and draw the diagonal."""
+    axes.set(xlim=(-0.015, 1.015), ylim=(-0.015, 1.015))
+    axes.grid(axis="x", color=GRID, linewidth=0.6)
+    axes.plot([0, 1], [0, 1], **REFERENCE)
 
 
 def rows(
@@ -96,11 +103,17 @@ def rows(
     if beside:
         x, rise, place["ha"] = -0.07 / (WIDTH - left - _RIGHT), 0.0, "right"
     else:
-        x, rise = 0.0, (height + headroom - 0.05) / 2 / pitch
+        x, rise = 0.0, (height + headroom - 0.06) / 2 / pitch
         place["bbox"] = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
     for row, label in enumerate(labels):
         axes.text(x, row - rise, label, **place, **LITERAL)
     return chart, axes
+
+
+def rule_rows(axes: Axes, count: int) -> None:
+    """Draw a line between each row and the next."""
+    between = axes.get_ylim()[1] + np.arange(1, count)
+    axes.hlines(between, 0, 1, colors=FAINT, linewidth=0.4, transform=axes.get_yaxis_transform())
 
 
 def rows_per_inch(axes: Axes) -> float:

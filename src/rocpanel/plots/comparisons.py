@@ -23,7 +23,7 @@ def baselines(result: Validated) -> Chart:
     table = required(found.baselines if len(found.baselines) else None, "baselines=True")
     keys = [("Difference, 95% interval", _ESTIMATE | LINE), ("No difference", CHOSEN)]
     label = f"Panel's {found.metric} less the baseline's"
-    chart, axes = rows(table.reset_index(), table.index, label, keys, height=0.34)
+    chart, axes = rows(table.reset_index(), table.index, label, keys, height=0.42)
     axes.axvline(0, **CHOSEN)
     _estimates(axes, table["difference"], table["low"], table["high"])
     return chart
@@ -59,7 +59,7 @@ def pairs(analyses: Sequence[Analysis]) -> Chart:
         for case, control in zip(table["case"], table["control"], strict=True)
     ]
     keys = [("AUC, 95% interval", _ESTIMATE | LINE), ("Chance", CHOSEN)]
-    chart, axes = rows(table, names, "Held-out AUC", keys, height=0.24)
+    chart, axes = rows(table, names, "Held-out AUC", keys, height=0.3)
     axes.axvline(0.5, **CHOSEN)
     _estimates(axes, table["auc"], table["auc_low"], table["auc_high"])
     axes.set_xlim(right=1)

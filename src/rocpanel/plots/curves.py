@@ -9,9 +9,9 @@ import pandas as pd
 
 from rocpanel import roc
 from rocpanel.arrays import Flags, Floats
-from rocpanel.plots.chart import KEY_TEXT_WIDTH, Chart, Key, block, plane
+from rocpanel.plots.chart import KEY_TEXT_WIDTH, SQUARE, Chart, Key, as_proportions, block, plane
 from rocpanel.plots.results import Validated, validation_of
-from rocpanel.plots.style import BAND, DOT, LINE, REFERENCE, colour, series
+from rocpanel.plots.style import BAND, DOT, LINE, colour, series
 from rocpanel.plots.text import fitted
 from rocpanel.validation import Evaluation
 
@@ -51,8 +51,8 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
         keys.append((fitted(name, KEY_TEXT_WIDTH, f", AUC {curve['auc'].iloc[0]:.3f}"), style))
     banded = two and len(parts) > 1
     keys += [("90% of splits", block(BAND))] * banded + [("Cut-off", point)] * two
-    chart, axes = plane(data, "1 \N{MINUS SIGN} specificity", "Sensitivity", keys, square=True)
-    axes.plot([0, 1], [0, 1], **REFERENCE)
+    chart, axes = plane(data, "1 \N{MINUS SIGN} specificity", "Sensitivity", keys, SQUARE)
+    as_proportions(axes)
     if banded:
         axes.fill_between(data["false_positive_rate"], data["p5"], data["p95"], color=BAND, lw=0)
     for curve, style in zip(curves, styles, strict=True):

@@ -7,9 +7,9 @@ from matplotlib.ticker import MaxNLocator
 
 from rocpanel.analysis import Analysis
 from rocpanel.arrays import Floats
-from rocpanel.plots.chart import Chart, Key, block, plane
+from rocpanel.plots.chart import Chart, Key, as_proportions, block, plane
 from rocpanel.plots.results import Validated, required, validation_of
-from rocpanel.plots.style import BAND, DOT, FAINT, LINE, PANEL, REFERENCE, RING
+from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL, REFERENCE, RING
 from rocpanel.validation import Evaluation
 
 _N_BINS = 24
@@ -34,14 +34,14 @@ def split_aucs(result: Validated) -> Chart:
     """The observed and permuted predictive distributions: held-out AUCs of single splits."""
     found = validation_of(result)
     data = _by_labels(found.split_aucs, found.permuted_aucs, "auc")
-    keys: list[Key] = [("Shuffled labels", block(FAINT))] * bool(len(found.permuted_aucs))
-    keys += [("Real labels", LINE), ("Chance", REFERENCE | {"color": PANEL})][: 2 - len(keys)]
+    null: Key = ("Shuffled labels", block(FAINT)) if found.p_value else ("Chance", CHOSEN)
+    keys = [null, ("Real labels", LINE)]
     chart, axes = plane(data, f"Held-out {found.metric} of one split", "Splits (%)", keys)
     edges = _edges(np.r_[data["auc"], found.chance], _N_BINS)
-    if len(found.permuted_aucs):
+    if found.p_value:
         axes.stairs(_percentages(found.permuted_aucs, edges), edges, fill=True, color=FAINT)
     else:
-        axes.axvline(found.chance, **keys[-1][1])
+        axes.axvline(found.chance, **CHOSEN)
     observed = _percentages(found.split_aucs, edges)
     axes.stairs(observed, edges, fill=True, color=PANEL, alpha=0.18)
     axes.stairs(observed, edges, color=PANEL, linewidth=1.2)
@@ -70,8 +70,8 @@ def calibration(result: Validated | Evaluation) -> Chart:
     """The share of cases among samples with like probabilities; two classes only."""
     bins = required(validation_of(result).calibration, "two classes and probabilities").bins
     keys = [("Panel", DOT | LINE), ("Perfect calibration", REFERENCE)]
-    chart, axes = plane(bins, "Predicted probability", "Observed share of cases", keys, square=True)
-    axes.plot([0, 1], [0, 1], **REFERENCE)
+    chart, axes = plane(bins, "Predicted probability", "Observed share of cases", keys)
+    as_proportions(axes)
     axes.plot(bins["predicted"], bins["observed"], **DOT | LINE, clip_on=False)
     return chart
 

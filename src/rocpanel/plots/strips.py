@@ -11,11 +11,10 @@ from matplotlib.colors import to_rgba_array
 
 from rocpanel.analysis import Analysis
 from rocpanel.arrays import Floats, Ints
-from rocpanel.plots.chart import Chart, Key, block, rows, rows_per_inch
-from rocpanel.plots.style import CHOSEN, colour
+from rocpanel.plots.chart import Chart, Key, block, rows, rows_per_inch, rule_rows
+from rocpanel.plots.style import CHOSEN, INK, colour
 from rocpanel.validation import Evaluation
 
-MOST_MARKERS = 10
 # More dots than this are a smear, and a large file.
 _MOST_DOTS = 1500
 _BOX = {"p5": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95}
@@ -30,10 +29,15 @@ class _Strip(NamedTuple):
     values: Floats
 
 
+def most_markers(n_classes: int) -> int:
+    """How many markers `markers_by_class` can show and still fit on a page."""
+    return int(np.clip(36 // n_classes, 1, 10))
+
+
 def markers_by_class(analysis: Analysis) -> Chart:
     """The weightiest markers in all samples, after any log, in SDs from their means."""
     model, codes = analysis.model, np.asarray(analysis.study.y)
-    names = model.markers[:MOST_MARKERS]
+    names = model.markers[: most_markers(len(model.classes))]
     values = np.full((len(codes), len(model.terms)), np.nan)
     values[:, model.formula.measured] = analysis.marker_values
     standard = model.shifts(values)[:, model.formula.measured]
@@ -67,7 +71,7 @@ def scores_by_class(result: Analysis | Evaluation) -> Chart:
     ]
     cut_off = model.calibration.cut_off
     keys = [] if cut_off is None else [(f"Cut-off, {cut_off:.3g}".replace("-0", "\u22120"), CHOSEN)]
-    chart, axes = _draw(strips, "row", model.classes, label, keys, 1.5 / len(strips) ** 1.2)
+    chart, axes = _draw(strips, "row", model.classes, label, keys, 1.7 / len(strips))
     if cut_off is not None:
         axes.axvline(cut_off, **CHOSEN)
     return chart
@@ -109,7 +113,9 @@ def _draw(
         ],
         columns=[heading, "class", "point", "value"],
     )
-    chart, axes = rows(data, names, label, keys, height=n_lanes * thickness + 0.08)
+    chart, axes = rows(data, names, label, keys, height=n_lanes * thickness + 0.1)
+    if n_lanes > 1:
+        rule_rows(axes, len(names))
     pitch = thickness * rows_per_inch(axes)
     places = [strip.row + (strip.lane - (n_lanes - 1) / 2) * pitch for strip in strips]
     half = pitch * (0.4 if thickness < 0.3 else 0.3)
@@ -133,4 +139,4 @@ def _boxes(
     fills = to_rgba_array(colours, 0.16)
     axes.add_collection(PolyCollection(corners, facecolors=fills, edgecolors=colours, lw=0.7))
     axes.add_collection(LineCollection(whiskers, colors=colours, linewidths=0.7))
-    axes.add_collection(LineCollection(medians, colors=colours, linewidths=1.7, zorder=3))
+    axes.add_collection(LineCollection(medians, colors=INK, linewidths=1.2, zorder=3))

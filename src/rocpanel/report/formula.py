@@ -65,13 +65,13 @@ def _term_steps(model: LockedPanel) -> Iterator[Step]:
     has_levels = any(term.level is not None for term in model.terms)
     yield Step(
         "markers and covariates" if has_levels else "all rows",
-        "Take the sample's value, as measured. A blank is missing.",
+        "Take the sample\u2019s value, as measured. A blank is missing.",
         ["x = IF(ISNUMBER(value), value, NA())"],
     )
     if has_levels:
         yield Step(
             "categories",
-            "A category has a row for each level, which is 1 for the sample's own.",
+            "A category has a row for each level, which is 1 for the sample\u2019s own.",
             ['x = IF(TRIM(value) = "", NA(), IF(LOWER(TRIM(value)) = level, 1, 0))'],
         )
     markers = "all rows" if formula.measured.all() else "markers"
@@ -94,7 +94,7 @@ def _scale_steps(scale: ValueScale) -> Iterator[tuple[str, str]]:
     if scale.ceiling is not None:
         yield "Lower high values to the ceiling.", f"x = MIN(x, {_number(scale.ceiling)})"
     if scale.counts:
-        yield "Put counts per million of the sample's total.", f"x = x * {PER_MILLION:.0f} / total"
+        yield "Put counts per million of the sample\u2019s total.", f"x = x * {PER_MILLION:.0f} / total"
     if scale.log_knee is not None:
         words = "Take a log that is defined at zero and below."
         yield words, f"x = ASINH(x / {_number(scale.log_knee)})"
@@ -120,12 +120,12 @@ def _score_steps(model: LockedPanel) -> Iterator[Step]:
     odds = [f"odds{suffix}" for suffix in classes]
     yield Step(
         "the sample",
-        "Work out the odds of each class.",
+        "Work out each class\u2019s relative odds.",
         [f"{o} = EXP({_linear(a, b)})" for o, a, b in zip(odds, intercepts, slopes, strict=True)],
     )
     yield Step(
         "the sample",
-        "The probabilities, at the classes' shares in training. Call the most probable class.",
+        "The probabilities, at the classes\u2019 shares in training. Call the most probable class.",
         [f"probability{suffix} = odds{suffix} / SUM({', '.join(odds)})" for suffix in classes],
     )
 

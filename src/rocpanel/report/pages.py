@@ -9,8 +9,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from rocpanel.analysis import Analysis
+from rocpanel.estimators.inputs import locate
+from rocpanel.model.columns import as_table
 from rocpanel.plots.comparisons import MOST_ROWS
-from rocpanel.plots.strips import MOST_MARKERS
+from rocpanel.plots.strips import most_markers
 from rocpanel.report.figures import Picture
 from rocpanel.report.formats import FILTERS
 from rocpanel.report.formula import print_formula
@@ -30,9 +32,9 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters.update(FILTERS, records=records)
 _TEMPLATES.globals.update(
     CLINICAL_BASELINE=CLINICAL_BASELINE,
-    MOST_MARKERS=MOST_MARKERS,
     MOST_ROWS=MOST_ROWS,
     SIGNIFICANCE=SIGNIFICANCE,
+    most_markers=most_markers,
 )
 
 Pictures = dict[str, Picture]
@@ -40,15 +42,18 @@ Pictures = dict[str, Picture]
 
 def run_page(analysis: Analysis, summary: Summary, pictures: Pictures) -> str:
     held_out, classes = analysis.validation.held_out, analysis.model.classes
+    classifier, features = analysis.classifier, as_table(analysis.study.X).columns
     calls = held_out.groupby(["label", "call"], observed=False).size().unstack()
     return _render(
         "run.html",
         summary,
         pictures,
         analysis=analysis,
-        classifier=analysis.classifier,
+        classifier=classifier,
         model=analysis.model,
         formula=print_formula(analysis.model),
+        included=features[locate(features, classifier.include, "include")].tolist(),
+        n_candidates=len(locate(features, classifier.candidates, "candidates")),
         call_shares=calls.div(calls.sum(axis=1), axis=0).to_numpy().tolist(),
         medians=_class_medians(analysis) if len(classes) == 2 else None,
     )
