@@ -101,7 +101,11 @@ def analyse(
         marker_values=pd.DataFrame(values[:, measured], study.X.index, model.markers),
         substitutes=substitutes,
         n_unusable=classifier.n_unusable_,
-        warnings=(*_warnings(study, classifier, validation), *inspection.warnings),
+        warnings=(
+            *validation.warnings,
+            *_cut_off_warnings(study, classifier),
+            *inspection.warnings,
+        ),
     )
 
 
@@ -197,9 +201,7 @@ def _panel_table(
     return table.join(closest.rename(columns=names))
 
 
-def _warnings(study: Study, classifier: BasePanel, validation: ValidationResult) -> Iterator[str]:
-    if validation.batches and validation.batches.warning:
-        yield validation.batches.warning
+def _cut_off_warnings(study: Study, classifier: BasePanel) -> Iterator[str]:
     if classifier.specificity is not None:
         needed = math.ceil(classifier.specificity / (1 - classifier.specificity) - 1e-9)
         n_controls = int(np.count_nonzero(np.asarray(study.y) == 0))

@@ -114,7 +114,12 @@ VALUES = (
     Option("--min-range X", "drop features whose max - min is below X", NUMBER),
 )
 PAPERS = (
-    Option("--screen N|all", "features kept by t", WHOLE_OR_ALL, "500 for tgdr, 200 for ptifs"),
+    Option(
+        "--screen N|all|auto",
+        "how many features to keep by t; auto is for ptifs",
+        words("auto", meaning={"all": None}, other=WHOLE),
+        "500 for tgdr, auto for ptifs",
+    ),
     Option(
         "--cv-score held_out|paper", "what tuning judges", words("held_out", "paper"), "held_out"
     ),
@@ -122,7 +127,10 @@ PAPERS = (
 TGDR = (
     Option("--tau T...", "from 0, dense, to 1, sparse; several are tuned together", NUMBERS, "1"),
     Option(
-        "--sigma X|paper|mean", "the sigmoid's width", words("paper", "mean", other=NUMBER), "1"
+        "--sigma X|auto|paper|mean",
+        "the sigmoid's width",
+        words("auto", "paper", "mean", other=NUMBER),
+        "auto",
     ),
     Option("--step X|auto", "the step size", words("auto", other=NUMBER), "auto"),
     Option("--max-steps N", "the step limit", WHOLE, "200"),
@@ -132,8 +140,8 @@ TGDR = (
 PTIFS = (
     Option("--misclassified-weight X", "the paper's lambda", NUMBER, "1"),
     Option("--threshold X", "the smoothed AUC at which to stop, instead of a tuned one", NUMBER),
-    Option("--window X", "the paper's h, on the standardised scale", NUMBER, "0.5"),
-    Option("--ridge X", "the penalty that keeps the weights finite", NUMBER, "0.01"),
+    Option("--window X", "the paper's h, on the standardised scale", NUMBER, "0.35"),
+    Option("--ridge X", "the penalty that keeps the weights finite", NUMBER, "1"),
 )
 CLASSIFIER = (*SELECTION, *VALUES, *PAPERS, *TGDR, *PTIFS)
 

@@ -64,3 +64,22 @@ def stoppable(farewell: str) -> Iterator[None]:
         signal.set_wakeup_fd(earlier_socket)
         atexit.unregister(leave)
         speaker.close()
+
+
+@contextmanager
+def sheltered_workers() -> Iterator[None]:
+    """Keep Ctrl-C from workers that are still starting, which would answer with a traceback.
+
+    They inherit this thread's block on the signal. The thread of `stoppable` hears it for us.
+    """
+    from multiprocessing import resource_tracker  # here, to keep it out of `--help`
+
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # its start would lift the block
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
