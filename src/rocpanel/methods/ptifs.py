@@ -17,14 +17,16 @@ from rocpanel.preprocess.screening import Screen
 
 # The thresholds that cross-validation chooses among, closer together near 1.
 THRESHOLDS = 1 - 0.5 * np.geomspace(1, 0.004, 80)
+# A threshold out of reach takes the first panel whose smoothed AUC is this near the path's best.
+NEGLIGIBLE_GAIN = 0.001
 
 ANCHOR, FORCED, ENTERED, LEFT, STORED, CYCLE = range(6)
 EVENTS = (
     ("entered", "the anchor: the best single feature"),
     ("entered", "required by the user"),
     ("entered", "the best alone and on the misclassified samples"),
-    ("left", "its weight took the opposite sign to its own direction"),
-    ("stored", "its weight took the opposite sign to its own direction"),
+    ("left", "its weight no longer had the sign of its own direction"),
+    ("stored", "its weight did not take the sign of its own direction"),
     ("stored", "it led back to a panel already tried"),
 )
 # With this many newcomers stored in a row, no inactive feature is thought able to help.
@@ -69,8 +71,8 @@ class PTIFS(Method):
             self.window,
             self.ridge / problem.z.shape[1],
         )
-        reached = np.searchsorted(np.maximum.accumulate(aucs), self.thresholds)
-        stages = np.minimum(reached, aucs.argmax())
+        best_yet = np.maximum.accumulate(aucs)
+        stages = best_yet.searchsorted(np.minimum(self.thresholds, best_yet[-1] - NEGLIGIBLE_GAIN))
         details = {"aucs": aucs, "events": events, "stages": stages}
         return Path(panels[stages, :, None], self.window, details)
 
@@ -107,7 +109,8 @@ def grow(
     panels, aucs = np.zeros((most_stages, n_candidates)), np.empty(most_stages)
     events = np.empty((most_stages * (_FULL_STORE + 3), 3), np.int64)
     scores, wrong = np.empty((1, z.shape[1])), np.zeros(z.shape[1], np.bool_)
-    stage = n_events = n_stored = anchor = size = np.int64(0)
+    # A literal 0 would have each callee compiled a second time.
+    stage = n_events = n_stored = anchor = size = int(np.int64(0))
     for j in range(n_forced):
         active[j], size = True, size + 1
         n_events = _note(events, n_events, stage, j, np.int64(FORCED))

@@ -86,7 +86,7 @@ class TGDR(Method):
             curve.argmax() if self.paper_cv_score else round(plateau_centre(places, curve, n_rows))
             for curve in cv_scores.reshape(len(self.taus), -1)
         ]
-        return np.arange(0, len(cv_scores), len(places)) + chosen
+        return np.arange(0, len(cv_scores), len(places)) + np.array(chosen)
 
     def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         points = self.best_points(cv_scores, n_rows)
@@ -140,9 +140,9 @@ def descend(
     # A candidate's gradient is at most its `ceiling` plus the distance travelled so far.
     lengths, ceilings = np.zeros(n_candidates), np.empty(n_candidates)
     fresh, norm = np.empty(n_candidates, np.int64), 0.0
-    for j in range(n_candidates):
-        ceilings[j] = np.inf
-        norm = max(norm, np.sqrt(row_dot(z, candidates[j], z[candidates[j]])))
+    for c in range(n_candidates):
+        ceilings[c] = np.inf
+        norm = max(norm, np.sqrt(row_dot(z, candidates[c], z[candidates[c]])))
     for k in range(n_scores):
         beta[anchors[k], k] = signs[k]
         for i in range(n_rows):

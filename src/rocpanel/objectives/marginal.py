@@ -124,10 +124,10 @@ def _add_binned(
         for label in range(2):
             masses = highs[reach:] if label else lows
             for place in places[len(controls) :] if label else places[: len(controls)]:
-                node = np.uint64(place - lowest)
-                share = place - lowest - node
-                masses[node] += 1 - share
-                masses[node + np.uint64(1)] += share
+                below = np.uint64(place - lowest)
+                share = place - lowest - below
+                masses[below] += 1 - share
+                masses[below + np.uint64(1)] += share
         beyond = float(len(cases))
         for node in range(len(sigmoid) - 1):
             beyond -= highs[node]
