@@ -39,9 +39,9 @@ def scale_warning(
         needed = 1 + 2.5 * np.sqrt(present.any(axis=0).sum() / len(values))
         undone, applied = _gains_from_logs(formula, means, sds, values)
         if undone > needed:
-            return f"These values look logged, and the training values were not.{_REMEDY}"
+            return f"These values look logged, unlike those in training, or units differ.{_REMEDY}"
         if applied > needed:
-            return f"The training values look logged, and these are not.{_REMEDY}"
+            return f"The training values look logged, unlike these, or units differ.{_REMEDY}"
     far_share = outside_training_range(formula, means, sds, values)[present].mean()
     if far_share >= 0.5:
         return (

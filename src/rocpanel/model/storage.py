@@ -98,9 +98,9 @@ def save_model(panel: LockedPanel, path: str | Path) -> None:
         ordered=panel.ordered,
         markers=panel.markers,
         zero_is_missing=formula.scale.zero_is_missing,
-        floor=formula.scale.floor,
-        ceiling=formula.scale.ceiling,
-        log_knee=formula.scale.log_knee,
+        floor=_plain(formula.scale.floor),
+        ceiling=_plain(formula.scale.ceiling),
+        log_knee=_plain(formula.scale.log_knee),
         missing_value="centre",
         terms=terms,
         weights=formula.weights.tolist(),
@@ -111,6 +111,11 @@ def save_model(panel: LockedPanel, path: str | Path) -> None:
         library=list(panel.library),
     )
     write_atomically(path, msgspec.json.format(msgspec.json.encode(content)) + b"\n")
+
+
+def _plain(number: float | None) -> float | None:
+    """A user's option may be a NumPy number, which the encoder refuses."""
+    return None if number is None else float(number)
 
 
 def load_model(path: str | Path) -> LockedPanel:

@@ -14,6 +14,8 @@ try:
 except ImportError:
     raise InputError("A cluster needs Dask: install rocpanel with its [dask] extra.") from None
 
+_CONNECT_SECONDS = 15
+
 
 class _Shipment(WorkerPlugin):
     """The scheduler gives a plugin to each worker once, also to one that replaces a lost one."""
@@ -35,7 +37,7 @@ def _run_chunk(trials: list[tuple[int, ...]], shipment: str, version: str) -> Fi
 
 def run_on_cluster(job: Job, chunks: list[list[Trial]], address: str) -> Iterator[Finished]:
     try:
-        client = Client(address, timeout=15, set_as_default=False)
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {address} ({error}). Start one, and give the "

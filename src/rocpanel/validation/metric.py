@@ -8,6 +8,7 @@ import numpy as np
 from rocpanel import roc
 from rocpanel.arrays import Floats, Ints
 from rocpanel.compiled import kernel
+from rocpanel.roc.intervals import normal_quantile
 from rocpanel.validation.intervals import Interval, proportion_interval
 
 # Up to this many samples, counting every pair in compiled code is quicker than sorting.
@@ -64,19 +65,25 @@ class Metric:
             for scores in panels.swapaxes(0, 1)
         ]
 
-    def interval(self, value: float, variance: float, units: Floats | Ints) -> Interval:
+    def interval(
+        self, value: float, variance: float, units: Floats | Ints, inflation: float = 1.0
+    ) -> Interval:
         """A 95% score interval for a locked panel, on `units` independent ones of each class.
 
-        A measured `variance` can only widen it.
+        It takes the larger of the measured `variance` and `inflation` times the modelled one.
         """
         units = np.maximum(units, 1)
         if self.ordered:
             # Like an AUC near 1, a VUS varies about half as much as a proportion of one class.
-            return proportion_interval(value, variance, 2 * units.min())
+            return proportion_interval(value, variance, 2 * units.min() / inflation)
         if self.n_classes > 2:
             # Two equal classes whose labels vary as much as these do. More classes vary less.
             units = np.full(2, units.sum() - units @ units / units.sum())
-        return roc.score_interval(value, units[1], units[0], variance=variance)
+        level = math.erf(normal_quantile(0.95) * math.sqrt(inflation / 2))  # z^2 times inflation
+        n_controls, n_cases = units
+        return roc.score_interval(
+            value, n_cases, n_controls, variance=variance / inflation, level=level
+        )
 
     def procedure_interval(self, value: float, variance: float, units: Floats) -> Interval:
         """The same for a mean over splits, where the same samples also chose the markers.
@@ -91,15 +98,15 @@ class Metric:
             return 1 + _SELECTION_INFLATION * math.sqrt(headway) * (1 - headway)
 
         def low_if_true(figure: float) -> float:
-            worth = units / min(inflation(figure), inflation(value))
-            return self.interval(value, variance, worth)[0]
+            factor = min(inflation(figure), inflation(value))
+            return self.interval(value, variance, units, factor)[0]
 
         # A poor result may hide a marker that these samples missed, so the top allows for the most.
         worst = self.chance + (1 - self.chance) / 3
-        high = self.interval(value, variance, units / inflation(max(value, worst)))[1]
+        high = self.interval(value, variance, units, inflation(max(value, worst)))[1]
         low = low_if_true(self.chance)
         if low > self.chance:
-            low = brentq(lambda t: low_if_true(t) - t, self.chance, low + 1e-9, xtol=1e-10)
+            low = brentq(lambda t: low_if_true(t) - t, self.chance, value, xtol=1e-10)
         return low, high
 
 
