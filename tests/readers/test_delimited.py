@@ -61,6 +61,7 @@ VARIANTS = {
     "empty rows": "\n\n" + CLEAN.replace("\ns3", "\n,,,\n  \ns3") + "\n\n",
     "title": "Serum study, 2024\n\n" + CLEAN,
     "padded title": "Serum study,,,\nExported,today,,\n,,,\n" + CLEAN,
+    "full-width title": "Serum,study,draft,two\n" + CLEAN,
     "comments": "# made by a, b, c and d\n# twice\n" + CLEAN + "# the end\n",
     "merged headings": ",,Markers,\n" + CLEAN,
     "units": HEADER + "\n,,ng/l,cm\n" + BODY,
@@ -102,6 +103,11 @@ def test_the_short_header_of_write_table_shifts_nothing(read, separator):
     np.testing.assert_array_equal(study.X, [[1.5, 2], [3, np.nan], [5, 6]])
 
 
+def test_spaces_separate_where_every_comma_is_a_decimal_mark(read):
+    study = read("label A B\ns1 case 1,5 2,5\ns2 x 3,5 4,5\n", **LABELLED)
+    assert study.X.to_numpy().tolist() == [[1.5, 2.5], [3.5, 4.5]]
+
+
 def test_quoted_cells_may_hold_separators_quotes_and_line_ends(read):
     study = read('id,"a,""b""",note,c\ns1,1,"two\nlines",2\ns2,3,5" disc,4\n')
     assert study.X.to_dict("list") == {'a,"b"': [1, 3], "c": [2, 4]}
@@ -114,7 +120,13 @@ def test_lists_in_cells_do_not_pass_for_the_separator(read):
 
 
 @pytest.mark.parametrize(
-    "text", ["id;a\ns1;1,234\ns2;12\n", "id;a\ns1;1.234\ns2;12\n", "id\ta\ns1\t1,234\ns2\t12\n"]
+    "text",
+    [
+        "id;a\ns1;1,234\ns2;12\n",
+        "id;a\ns1;1.234\ns2;12\n",
+        "id\ta\ns1\t1,234\ns2\t12\n",
+        "id\ta\ns1\t1.234\ns2\t987\n",
+    ],
 )
 def test_a_mark_that_could_be_either_is_asked_about(read, text):
     with pytest.raises(InputError, match=r"'1.234'.*--decimal"):

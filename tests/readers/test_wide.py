@@ -48,7 +48,13 @@ def test_they_stay_text_the_other_way_round(read):
     ],
 )
 @pytest.mark.parametrize(
-    "sheet", [SHEET, "Clinic list\nExported,today\n" + SHEET, SHEET.upper().replace(",", "; ")]
+    "sheet",
+    [
+        SHEET,
+        "Clinic list\nExported,today\n" + SHEET,
+        SHEET.upper().replace(",", "; "),
+        "id,s3,s1,s2\nlabel,case,case,control\nage,50,61,72\n",
+    ],
 )
 def test_a_sheet_in_another_order_is_joined_by_id(read, table, sheet):
     study = read(table, sheet, covariates="age", **LABELLED)
@@ -63,6 +69,8 @@ def test_a_sheet_in_another_order_is_joined_by_id(read, table, sheet):
         "id,a,b,c,d\nlabel,case,x,x,case\nA,1,2,3,4\n",
         "a,b,c,d,id\ncase,x,x,case,label\n1,2,3,4,A\n",
         ",id,a,b,c,d\n1,label,case,x,x,case\n2,A,1,2,3,4\n",
+        "label,case,x,x,case\nsample,a,b,c,d\nA,1,2,3,4\n",
+        "label,case,x,x,case\ngene,a,b,c,d\nA,1,2,3,4\n",
         "id,name,a,b,c,d\nA,albumin,1,2,3,4\nlabel,,case,x,x,case\n",
     ],
 )
@@ -126,6 +134,16 @@ def test_samples_in_one_file_only_are_counted_and_named(read):
     assert len(study.warnings) == 2
 
 
+def test_a_sheet_has_its_own_decimal_mark(read):
+    sheet = "id;w;v\ns1;1,234;2,5\ns2;2;3\n"
+    assert read("gene,s1,s2\nA,1.5,2\n", sheet, covariates="w").X["w"].tolist() == [1.234, 2]
+
+
+def test_a_last_row_called_total_is_a_feature_unless_it_is_the_total(read):
+    assert list(read(TURNED + "Total,5,7,9\n").X) == ["A", "B"]
+    assert list(read(TURNED + "Total,60,70,65\n").X) == ["A", "B", "Total"]
+
+
 def test_ids_that_r_changed_are_matched_and_reported(read):
     study = read("gene,X1.a,X2.b\nA,1,2\n", "id,label\n2-b,x\n1-a,case\n", **LABELLED)
     assert study.y.tolist() == [1, 0]
@@ -145,6 +163,7 @@ def test_ids_that_differ_only_in_case_are_not_crossed(read):
         ("sample,label,what,v\n" + "a,case,g,1\nb,x,g,2\n" * 5, None, "give --long"),
         (TURNED, SHEET + "s2,case,1\n", "more than one row for 's2'"),
         ("id,A\n001,1\n002,2\n", "id,label\n1,case\n2,x\n", r"No sample of .*'001'.*'1'"),
+        ("A,B\n1.5,2.5\n3.5,4.5\n", "id,label\n2,case\n1,x\n", "never joined by position"),
         (TURNED, "a,b,label\ns1,s2,case\ns2,s1,x\n", "equally well"),
         ("id,label,A\ns1,control,1\ns2,control,2\n", SHEET, "for sample 's1' they say"),
         ("id,label,label,A\ns1,case,x,1\ns2,x,x,2\n", None, "2 columns named 'label'"),
@@ -161,6 +180,11 @@ def test_the_id_column_is_found_or_named(read):
     assert list(read(table, id="tube").X.index) == ["07", "08"]
     with pytest.raises(InputError, match=r"no column 'tubes' for --id\. Did you mean 'tube'"):
         read(table, id="tubes")
+
+
+def test_a_first_row_that_begins_with_sample_is_not_the_header(read):
+    study = read("type,tube,A\nSample,a,1.5\nQC,b,2.5\nSample,c,3.5\n", markers="A")
+    assert study.X["A"].to_dict() == {"a": 1.5, "b": 2.5, "c": 3.5}
 
 
 def test_replicates_need_no_sample_ids(read):

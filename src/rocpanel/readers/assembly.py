@@ -1,5 +1,6 @@
 """From a file's layout and the user's options to a study."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -73,14 +74,14 @@ def _covariate(
     if not words and (distinct or "none" not in map(value_key, values)):
         return pd.Series(numbers, index=index)
     # Stages such as 1, 2 and 3a are categories; ages with one slip of the hand are not.
-    if (
-        distinct > min(10, len(values) / 2)
-        or (np.modf(numbers)[0] > 0).any()
-        or np.isinf(numbers).any()
-    ):
+    decimals = any(
+        re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*( ?\D{1,6})?|-?inf", value.lower()) for value in values
+    )
+    if words and (decimals or distinct > min(10, len(values) / 2)):
         raise InputError(
             f"{source}: the covariate {name!r} is numbers, but sample "
-            f"{index[values == words[0]][0]!r} has {words[0]!r}. Correct or empty the cell."
+            f"{index[values == words[0]][0]!r} has {words[0]!r}. Correct or empty the cell, "
+            "or give --decimal if its mark is the trouble."
         )
     values = merge_spellings(values, name, account)
     return pd.Series(values, index=index, dtype=object).where(values != "")
@@ -143,9 +144,10 @@ def assemble(
         name, values = columns.get("--covariate", given)
         if y is not None and name == label:
             raise InputError(f"{name!r} is the label, so it cannot be a --covariate too.")
+        marks = sheet.marks if sheet and name in joined else layout.marks
         # A locked model asks for a covariate under the name that it knows.
         covariates[given if request.markers else name] = _covariate(
-            name, values[kept], layout.marks, index, source, account
+            name, values[kept], marks, index, source, account
         )
 
     positions, aside = choose_features(layout, columns.positions, request, account)

@@ -26,7 +26,7 @@ from rocpanel.readers.table import (
     Verbatim,
     find_header,
     is_remark,
-    note_titles,
+    rows_to_keep,
     usual_length,
 )
 
@@ -69,7 +69,9 @@ def find_separator(lines: Iterable[str]) -> str:
     best = max(scores, key=scores.__getitem__)
     if bare[1:] and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in bare[1:]):
         return best if best in bare[0] else "\t"
-    return " " if spaces > scores[best] and scores[best] <= len(bare) / 2 < spaces else best
+    decimals = best == "," and not any(re.search(r",(?!\d)|(?<!\d),", line) for line in bare)
+    unlikely = decimals or scores[best] <= len(bare) / 2
+    return " " if unlikely and spaces > max(scores[best], len(bare) / 2) else best
 
 
 def _records(lines: Lines, separator: str, source: str) -> Lines:
@@ -186,9 +188,9 @@ def read_delimited(
         raise HeaderOnly(f"{source} has no table in it. Copy or export it again.")
     rows = [_split(record, separator) for _, record in head]
     start = find_header(rows, names) if titles else 0
-    note_titles(rows[:start], source, account)
+    above = [head[place] for place in rows_to_keep(rows[:start], names, source, account)]
     header = _fit_header(rows[start], rows[start + 1 :])
-    records = chain(head[start + 1 :], records)
+    records = chain(above, head[start + 1 :], records)
     del first, head, rows
 
     width = len(header)

@@ -67,7 +67,12 @@ def find_marks(cells: pa.Array, given: str | None, separator: str, source: str) 
         int((_decimals(cells, mark) | _matches(cells, _thousands(mark, other))).sum())
         for mark, other in (".,", ",.")
     )
-    if separator == ";" and not points and not commas:
+    # 1.234 beside 987 may be counts with thousands points, but not between commas.
+    if (
+        not points
+        and not commas
+        and (separator == ";" or (separator in ("\t", "|") and _matches(cells, r"^\d{3}$").any()))
+    ):
         doubtful = cells.filter(_matches(cells, _either_way(".,")))
         if len(doubtful):
             raise InputError(

@@ -11,6 +11,7 @@ from rocpanel.readers.layout import texts
 from rocpanel.readers.names import (
     ID_HEADING,
     counted,
+    find,
     fold,
     listing,
     make_unique,
@@ -22,22 +23,33 @@ from rocpanel.readers.table import Table
 
 
 def _key(sample: str) -> str:
-    """An id without what programs do to it: paths, letter case, and R's X1.a for 1-a."""
+    """An id without what programs do to it: paths, letter case, 1.0, and R's X1.a for 1-a."""
+    sample = re.sub(r"^(\d+)\.0$", r"\1", sample)
     return re.sub(r"^x(?=\d)", "", re.sub(r"[- ]", ".", fold(run_stem(sample))))
 
 
 class SampleSheet:
     def __init__(self, table: Table, request: Request) -> None:
-        self.name, self.header, self.headings = table.name, table.header, table.headings
-        self._request = request
-        self._columns = [table.cells.text(j) for j in range(len(table.header))]
-        given = table.find(request.id) if request.id else None
-        label = table.find(request.label) if request.label else None
-        others = [j for j in range(len(table.header)) if j != label]
+        self.name, self.marks, self._request = table.name, table.marks, request
+        self.header, down = table.header, table.cells.text(0).tolist()
+        if (
+            request.label
+            and not table.has(request.label)
+            and fold(request.label) in map(fold, down)
+        ):
+            self.header = [table.header[0], *down]
+            self._columns = [texts(table.header[1:])]
+            self._columns += [table.cells.T.text(row)[1:] for row in table.rows]
+        else:
+            self._columns = [table.cells.text(j) for j in table.columns]
+        self.headings = [fold(name) for name in self.header]
+        given = find(request.id, self.header, self.name) if request.id else None
+        label = find(request.label, self.header, self.name) if request.label else None
+        others = [j for j in range(len(self.header)) if j != label]
         others.sort(key=lambda j: not ID_HEADING.fullmatch(self.headings[j]))
         self._id_columns = others if given is None else [given]
         for _, name in request.roles:
-            table.find(name)  # Refuses a name that two columns have.
+            find(name, self.header, self.name)  # Refuses a name that two columns have.
 
     @cached_property
     def _keys(self) -> dict[int, set[str]]:

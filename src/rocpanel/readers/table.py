@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from rocpanel.readers.cells import Cells
-from rocpanel.readers.names import ID_HEADING, counted, find, fold, listing
+from rocpanel.readers.names import ID_HEADING, SAMPLE_HEADING, counted, find, fold, listing
 from rocpanel.readers.numbers import Marks
 from rocpanel.readers.request import Account
 
@@ -110,6 +110,11 @@ def _is_title(
         return True
     # A title or a row of merged headings has fewer names than the row of names under it.
     names = _filled(below[1:])
+    if len(set(names)) == len(names) and not _has_numbers(below) and len(row) >= len(below):
+        is_classes = 2 * len(set(_filled(row[1:]))) <= len(names)
+        is_ids = SAMPLE_HEADING.fullmatch(below[0]) and not ID_HEADING.fullmatch(row[0])
+        if (is_classes or is_ids) and any(map(_has_numbers, rest)):
+            return True
     return (
         len(_filled(row[1:])) != len(names)
         and (len(_filled(row)) < len(_filled(below)) or len(row) > len(below))
@@ -129,22 +134,32 @@ def find_header(rows: Sequence[Sequence[str]], names: Sequence[str]) -> int:
     def is_named(place: int) -> bool:
         return place < len(rows) and not keys.isdisjoint(map(fold, rows[place][1:50]))
 
+    under_names = False
     for place in wide[:20]:
-        # A heading that is merged over two rows is in both, and the names are in the lower.
+        row = rows[place]
         if is_named(place):
-            return place + (is_named(place + 1) and rows[place][0] == rows[place + 1][0])
-        # Under a full row of names, the label's name heads a row and not a column.
-        if width > 3 and len({*rows[place][1:]} - {""}) == width - 1:
-            break
+            # Under a full row of names, a row with values is the label's own row.
+            if under_names and (_has_numbers(row) or len(set(row)) < len(row)):
+                break
+            # A heading that is merged over two rows is in both, and the names are in the lower.
+            return place + (is_named(place + 1) and row[0] == rows[place + 1][0])
+        under_names |= width > 3 and len({*row[1:]} - {""}) == width - 1
     for place, following in pairwise(wide):
         if not _is_title(rows[place], rows[following], rows[following + 1 :], width):
             return place
     return wide[-1]
 
 
-def note_titles(rows: Sequence[Sequence[str]], source: str, account: Account) -> None:
-    if rows:
-        titles = listing((" ".join(_filled(row)) for row in rows), 2)
+def rows_to_keep(
+    above: Sequence[Sequence[str]], names: Sequence[str], source: str, account: Account
+) -> list[int]:
+    """Those of the rows above the header that were asked for, as a row of labels may be."""
+    keys = {fold(name) for name in names}
+    kept = [place for place, row in enumerate(above) if fold(row[0]) in keys]
+    titles = [" ".join(_filled(row)) for place, row in enumerate(above) if place not in kept]
+    if titles:
         account.notes.append(
-            f"Skipped {counted(len(rows), 'row')} above the header of {source}: {titles}."
+            f"Skipped {counted(len(titles), 'row')} above the header of {source}: "
+            f"{listing(titles, 2)}."
         )
+    return kept

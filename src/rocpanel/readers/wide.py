@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from rocpanel.errors import InputError
 from rocpanel.readers.layout import IN_ROWS, Layout, samples_in_columns, texts
@@ -56,10 +57,25 @@ def _id_column(clues: Clues) -> int | None:
     return others[0] if others else None
 
 
+def _sums_up(table: Table, row: int, names: np.ndarray) -> bool:
+    """Whether a row is worked out from those above it: a feature may be called Total too."""
+    rows = [above for above in table.rows[:row] if not _SUMMARY.fullmatch(names[above])]
+    values = pd.DataFrame(table.cells.numbers(np.array([*rows, row]), table.columns[:20])[0])
+    above, last = values[:-1], values.iloc[-1]
+    return any(
+        2 * np.isclose(last, summary, rtol=0.02).sum() >= last.count()
+        for summary in (above.sum(), above.mean(), above.median())
+    )
+
+
 def _data_rows(
-    table: Table, names: np.ndarray, heading: str, keep: Sequence[str], account: Account
+    table: Table, names: np.ndarray, heading: str, features: Sequence[str] | None, account: Account
 ) -> np.ndarray:
-    """Which rows are data, and not units, a repeated header, a footnote or a closing total."""
+    """Which rows are data, and not units, a repeated header, a footnote or a closing total.
+
+    `features` is None where the rows are samples, and otherwise those that are known to be real.
+    """
+    keep = features or ()
     extra = (names == heading) & bool(heading)
     footnotes = [
         row for row in table.rows[-10:] if is_remark(names[row]) and names[row] not in keep
@@ -70,7 +86,7 @@ def _data_rows(
     for row in table.rows[~extra][::-1]:
         if not _SUMMARY.fullmatch(names[row]) or names[row] in keep:
             break
-        extra[row] = True
+        extra[row] = features is None or _sums_up(table, row, names)
     if extra.any():
         lines = [f"line {table.lines[row]} {names[row]}".strip() for row in table.rows[extra]]
         account.notes.append(
@@ -84,12 +100,17 @@ def _in_rows(clues: Clues, account: Account) -> Layout:
     table, columns = clues.table, clues.table.columns
     id_column = _id_column(clues)
     annotations = {}
+    if id_column is None and clues.sheet is not None:
+        raise InputError(
+            f"{table.name} has no column of sample ids that {clues.sheet.name} has too, and they "
+            "are never joined by position. Add the ids, or name their column with --id."
+        )
     if id_column is None:
         account.notes.append(f"{table.name} has no column of sample ids, so its rows are numbered.")
         rows, samples = table.rows, texts([str(row + 1) for row in table.rows])
     else:
         ids, heading = clues.text(id_column), table.header[id_column]
-        rows = table.rows[_data_rows(table, ids, heading, (), account)]
+        rows = table.rows[_data_rows(table, ids, heading, None, account)]
         samples, columns = ids[rows], np.delete(columns, id_column)
         if (samples == "").any():
             raise InputError(

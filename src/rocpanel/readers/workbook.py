@@ -19,7 +19,7 @@ from rocpanel.readers.names import find, fold, listing
 from rocpanel.readers.numbers import Marks, as_cells, find_marks
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.source import DAMAGE, damaged
-from rocpanel.readers.table import HEAD_ROWS, Table, Verbatim, find_header, note_titles
+from rocpanel.readers.table import HEAD_ROWS, Table, Verbatim, find_header, rows_to_keep
 
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,7})(\d{1,12})["'][^>/]*>""")
 _BLOCK_CELLS = 1 << 17
@@ -168,12 +168,12 @@ def _as_table(
         raise InputError(f"{source} has no rows under a header in {sheet.name!r}. Check --sheet.")
     head = [list(map(_text, sheet.rows[n])) for n in lines[:HEAD_ROWS]]
     start = min(find_header(head, names), len(lines) - 2)
-    note_titles(head[:start], source, account)
-    _fill_merged(sheet, lines[start] + 1, across=True)
+    above = [lines[place] for place in rows_to_keep(head[:start], names, source, account)]
+    _fill_merged(sheet, min([*above, lines[start] + 1]), across=True)
     left = next(
         j for j in range(len(head[0])) if any(sheet.rows[n][j] != "" for n in lines[start:])
     )
-    header, lines = head[start][left:], lines[start + 1 :]
+    header, lines = head[start][left:], above + lines[start + 1 :]
 
     # Only numbers that were stored as text can have a decimal comma.
     typed = [cell for n in lines[:HEAD_ROWS] for cell in sheet.rows[n] if isinstance(cell, str)]
