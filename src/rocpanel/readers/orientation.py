@@ -26,12 +26,15 @@ Evidence = tuple[float, float]
 
 
 def count_named(wanted: Sequence[str], names: Sequence[str]) -> int:
-    """How many of the wanted names are there; or, if none is, how many masses nearly are."""
+    """How many of the wanted names are there; or, if none is, how many masses nearly are.
+
+    A name in its own letter case counts twice, so that a marker `B1` is not a sample `b1`.
+    """
     keys = {fold(name) for name in wanted}
     found = len(keys.intersection(map(fold, names))) if keys else 0
     masses = [float(key) for key in keys if re.fullmatch(r"\d+\.\d+", key)]
     if found or not masses:
-        return found
+        return found + len(set(wanted).intersection(names))
     offered = parse_numbers(as_cells(list(names)), Marks())
     return sum(bool((np.abs(offered - mass) <= _MASS_SHIFT * mass).any()) for mass in masses)
 

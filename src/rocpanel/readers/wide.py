@@ -15,8 +15,8 @@ from rocpanel.readers.sample_sheet import SampleSheet
 from rocpanel.readers.table import Table, is_remark
 
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average|median", re.IGNORECASE)
-# A column of names with fewer repeats than this leaves is ids with a mistake in them.
-_MOSTLY_DISTINCT = 0.6
+# A column with more than this share of different names is ids with a mistake in them.
+_DISTINCT_IF_NAMED, _DISTINCT_IF_FIRST = 0.6, 0.7
 
 
 def _id_column(clues: Clues) -> int | None:
@@ -42,7 +42,8 @@ def _id_column(clues: Clues) -> int | None:
     grouping = {fold(name) for _, name in request.roles}
     for j in named + [j for j in words if j == 0]:
         repeats_allowed = table.headings[j] in grouping or (request.group and j not in named[:1])
-        if distinct(j) == 1 or (distinct(j) > _MOSTLY_DISTINCT and not repeats_allowed):
+        enough = _DISTINCT_IF_NAMED if j in named else _DISTINCT_IF_FIRST
+        if distinct(j) == 1 or (distinct(j) > enough and not repeats_allowed):
             return j
     unnamed = [0] if table.headings[0] in ("", "unnamed: 0") else []
     others = [j for j in (words if len(table.lines) > 2 else []) + unnamed if distinct(j) == 1]
