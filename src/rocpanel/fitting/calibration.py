@@ -10,6 +10,9 @@ from rocpanel.model import Calibration
 
 # Where cross-validation finds no signal, probabilities flatten; they never run backwards.
 _LEAST_SLOPE = 0.01
+# Tuning keeps the panel whose held-out controls happened to score low. In simulations that cost
+# about this many standard errors of specificity.
+_TUNING_MARGIN = 0.5
 
 
 def calibrate(
@@ -28,10 +31,15 @@ def calibrate(
         return Calibration(slopes, intercepts, None)
     if specificity is None:
         return Calibration(slopes, intercepts, float(-intercepts[1] / slopes[1, 0]))
-    # A new control falls below the r-th lowest of m with probability r / (m + 1).
-    controls = np.sort(held_out[0, y == 0])
-    rank = min(math.ceil(specificity * (len(controls) + 1) - 1e-9), len(controls))
-    return Calibration(slopes, intercepts, float(controls[rank - 1] * sds[0] + means[0]))
+    cut_off = _cut_off(np.sort(held_out[0, y == 0]), specificity)
+    return Calibration(slopes, intercepts, float(cut_off * sds[0] + means[0]))
+
+
+def _cut_off(controls: Floats, specificity: float) -> float:
+    """A new control falls below the r-th lowest of m `controls` with probability r / (m + 1)."""
+    m = len(controls)
+    rank = specificity * (m + 1) + _TUNING_MARGIN * math.sqrt(m * specificity * (1 - specificity))
+    return float(np.interp(rank, np.arange(1, m + 1), controls))
 
 
 @kernel

@@ -15,7 +15,7 @@ from rocpanel.arrays import Floats, Ints
 from rocpanel.errors import InputError
 from rocpanel.fitting import Labels
 from rocpanel.fitting.classes import Classes, encode_labels
-from rocpanel.validation.learners import Prediction
+from rocpanel.validation.learners import Prediction, Predictor
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,16 @@ class ForeignLearner:
     X: pd.DataFrame | np.ndarray
     classes: Classes
 
-    def predict(
-        self, labels: Labels, train: Ints, test: Ints, rng: np.random.Generator, in_full: bool
-    ) -> Prediction:
+    def fit(
+        self, labels: Labels, train: Ints, rng: np.random.Generator, in_full: bool
+    ) -> Predictor:
         model, by_code = _seeded_clone(self.estimator, rng), self.classes.by_code
         rows = self.X.iloc if isinstance(self.X, pd.DataFrame) else self.X
         model.fit(rows[train], self.classes.values[by_code[labels.y]], **_design(model, labels))
-        new = rows[test]
-        probabilities = None
+        return lambda test: self._predict(model, rows[test], labels)
+
+    def _predict(self, model: Any, new: Any, labels: Labels) -> Prediction:
+        by_code, probabilities = self.classes.by_code, None
         if hasattr(model, "predict_proba"):
             probabilities = model.predict_proba(new)[:, by_code]
         scores = self._scores(model, new, probabilities, labels)

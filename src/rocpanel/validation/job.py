@@ -11,7 +11,7 @@ import numpy as np
 from rocpanel.arrays import Floats, Ints
 from rocpanel.errors import InputError
 from rocpanel.fitting import Labels
-from rocpanel.validation.learners import Learner
+from rocpanel.validation.learners import Learner, Predictor
 from rocpanel.validation.metric import Metric
 
 
@@ -52,6 +52,15 @@ class Outcome(msgspec.Struct, array_like=True):
     detail: Detail | None = None
 
 
+class _Split(NamedTuple):
+    train: Ints
+    known: Labels
+    test: Ints
+    truth: Labels
+    rng: np.random.Generator
+    in_full: bool
+
+
 @dataclass(frozen=True)
 class Job:
     learner: Learner
@@ -65,17 +74,18 @@ class Job:
         return Metric(self.labels.n_classes, self.labels.ordered)
 
     def run(self, trials: list[Trial]) -> list[tuple[Trial, Outcome]]:
-        outcomes = []
-        permutation, permuted = -1, self.labels
-        for trial in trials:
-            if trial.kind == Kind.PERMUTED and trial.permutation != permutation:
-                permutation = trial.permutation
-                permuted = self.labels.permuted(
-                    np.random.default_rng([self.seed, _SHUFFLES, permutation])
-                )
-            labels = permuted if trial.kind == Kind.PERMUTED else self.labels
-            outcomes.append((trial, self._run(trial, labels)))
-        return outcomes
+        # Each stage is done for all the trials before the next. A fit empties the processor's
+        # caches, and the small steps around it take several times as long straight after one.
+        shuffled = {
+            number: self.labels.permuted(np.random.default_rng([self.seed, _SHUFFLES, number]))
+            for number in {trial.permutation for trial in trials if trial.kind == Kind.PERMUTED}
+        }
+        splits = [
+            self._split(t, shuffled[t.permutation] if t.kind == Kind.PERMUTED else self.labels)
+            for t in trials
+        ]
+        fits = [self._fit(split) for split in splits]
+        return [(t, self._test(s, *fit)) for t, s, fit in zip(trials, splits, fits, strict=True)]
 
     def partition(
         self, trial: Trial, labels: Labels, rng: np.random.Generator
@@ -94,7 +104,7 @@ class Job:
     def generator(self, trial: Trial) -> np.random.Generator:
         return np.random.default_rng([self.seed, *trial])
 
-    def _run(self, trial: Trial, labels: Labels) -> Outcome:
+    def _split(self, trial: Trial, labels: Labels) -> _Split:
         rng = self.generator(trial)
         train, test = self.partition(trial, labels, rng)
         known, truth = labels.take(train), labels.take(test)
@@ -104,14 +114,23 @@ class Job:
                 "The groups leave no way to put every class on both sides of a split. "
                 "Add groups, or pool classes."
             )
-        in_full = trial.kind == Kind.OBSERVED
-        prediction = self.learner.predict(known, train, test, rng, in_full)
+        return _Split(train, known, test, truth, rng, trial.kind == Kind.OBSERVED)
+
+    def _fit(self, split: _Split) -> list[Predictor]:
+        """The learner, and on the real labels each baseline after it."""
+        given = split.known, split.train, split.rng
+        rivals = self.baselines.values() if split.in_full else ()
+        return [self.learner.fit(*given, split.in_full), *(r.fit(*given, False) for r in rivals)]
+
+    def _test(self, split: _Split, predict: Predictor, *rivals: Predictor) -> Outcome:
+        test, truth = split.test, split.truth
+        prediction = predict(test)
         (auc,), within = self._measure(truth, prediction.scores[:, None])
         error = int(np.count_nonzero(prediction.calls != truth.y)) / len(test)
         outcome = Outcome(auc, error, within[0] if within else np.nan)
-        if in_full:
+        if split.in_full:
             by_size = prediction.scores_by_size
-            rivals = [b.predict(known, train, test, rng, False) for b in self.baselines.values()]
+            rival_scores = np.stack([rival(test).scores for rival in rivals], 1) if rivals else None
             outcome.detail = Detail(
                 test,
                 prediction.scores,
@@ -120,7 +139,7 @@ class Job:
                 prediction.markers,
                 prediction.signs,
                 [] if by_size is None else self.metric.of_each(truth.y, by_size),
-                *self._measure(truth, np.stack([r.scores for r in rivals], 1) if rivals else None),
+                *self._measure(truth, rival_scores),
             )
         return outcome
 

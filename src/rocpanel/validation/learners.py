@@ -1,5 +1,6 @@
 """Fitting on one split's training rows and predicting its test rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -23,37 +24,49 @@ class Prediction:
     scores_by_size: Floats | None = None  # samples x sizes x scores
 
 
+Predictor = Callable[[Ints], Prediction]
+
+
 class Learner(Protocol):
-    def predict(
-        self, labels: Labels, train: Ints, test: Ints, rng: np.random.Generator, in_full: bool
-    ) -> Prediction:
+    def fit(
+        self, labels: Labels, train: Ints, rng: np.random.Generator, in_full: bool
+    ) -> Predictor:
         """`labels` are the training rows' alone. Unless `in_full`, scores and calls will do."""
 
 
 @dataclass(frozen=True)
 class PanelLearner:
-    """One of this package's methods, by the same `tune` that `fit` calls."""
+    """One of this package's methods, by the same `tune` that a classifier's `fit` calls."""
 
     matrix: Matrix
     plan: Plan
 
-    def predict(
-        self, labels: Labels, train: Ints, test: Ints, rng: np.random.Generator, in_full: bool
-    ) -> Prediction:
+    def fit(
+        self, labels: Labels, train: Ints, rng: np.random.Generator, in_full: bool
+    ) -> Predictor:
         fit = tune(self.matrix, train, labels, self.plan, rng)
         by_size = in_full and isinstance(self.plan.method, Forward | Lasso)
         used, formula = fit.panel(slice(None) if by_size else fit.point)
-        columns = fit.problem.columns[used]
-        scores = formula.scores(self.matrix.values(test, columns, formula.scale))
-        path_scores = None
-        if by_size:
-            path_scores = scores.reshape(len(test), len(fit.cv.scores), -1)
-            scores = path_scores[:, fit.point].copy()  # a view would keep every size alive
-        calls = fit.calibration.calls(scores)
-        if not in_full:
-            return Prediction(scores, calls, None)
-        weights = fit.path.coefficients[fit.point, used]
-        chosen = formula.measured & weights.any(axis=1)
-        signs = np.sign(weights[chosen, 0]) if weights.shape[1] == 1 else None
-        probabilities = fit.calibration.probabilities(scores)
-        return Prediction(scores, calls, probabilities, columns[chosen], signs, path_scores)
+        # What is kept here is small, where the fit itself holds every candidate's values.
+        columns, calibration = fit.problem.columns[used], fit.calibration
+        point, n_points = (fit.point, len(fit.cv.scores)) if by_size else (0, 1)
+
+        def predict(test: Ints) -> Prediction:
+            values = self.matrix.values(test, columns, formula.scale)
+            path_scores = formula.scores(values).reshape(len(test), n_points, -1)
+            scores = path_scores[:, point].copy()  # a view would keep every size alive
+            calls = calibration.calls(scores)
+            if not in_full:
+                return Prediction(scores, calls, None)
+            weights = formula.weights.reshape(n_points, scores.shape[1], -1)[point]
+            chosen = formula.measured & weights.any(axis=0)
+            return Prediction(
+                scores,
+                calls,
+                calibration.probabilities(scores),
+                columns[chosen],
+                np.sign(weights[0, chosen]) if len(weights) == 1 else None,
+                path_scores if by_size else None,
+            )
+
+        return predict

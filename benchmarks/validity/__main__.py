@@ -1,0 +1,94 @@
+"""Write docs/benchmarks/validity.md. Finished rows are kept until the code behind them changes."""
+
+import argparse
+import hashlib
+import sys
+from pathlib import Path
+
+import pandas as pd
+from joblib import Memory, Parallel, delayed
+
+import rocpanel
+from benchmarks.cohorts import CHECKOUT, REPORTING_SEED
+from benchmarks.pages import write_page
+from benchmarks.validity import measurements, page
+from benchmarks.validity.designs import METHODS, Design
+
+CACHE = CHECKOUT / "benchmarks" / ".cache" / "validity"
+LAYERS = "roc model preprocess objectives methods fitting estimators validation"
+
+# Each row is a design and its number of data sets.
+NOISE = [
+    (Design("20 against 20", (20, 20)), 500),
+    (Design("10 cases, 50 controls", (50, 10)), 500),
+    (Design("20 against 20, in duplicate", (20, 20), "replicates"), 500),
+    (Design("20 matched pairs", (20, 20), "pairs"), 500),
+    (Design("20 against 20", (20, 20), method="TGDR"), 200),
+    (Design("20 against 20", (20, 20), method="PTIFS"), 200),
+    (Design("40 against 40, a site effect only", (40, 40), "sites"), 200),
+    (Design("30 against 30, a real covariate only", (30, 30), "covariate"), 200),
+]
+SHIFTS = {20: (0, 0.85, 1.2, 1.75), 100: (0, 0.57, 0.88, 1.35)}
+COVERAGE = [
+    (Design(f"n = {2 * n}", (n, n), shift=shift), 400) for n in SHIFTS for shift in SHIFTS[n]
+]
+OTHER_COVERAGE = [
+    (design, 200)
+    for design in (
+        Design("n = 40, one true marker", (20, 20), shift=1.5, n_true=1),
+        Design("n = 200, one true marker", (100, 100), shift=0.6, n_true=1),
+        Design("10 cases, 50 controls", (50, 10), shift=1.0),
+        Design("20 against 20, in duplicate", (20, 20), "replicates", 0.85),
+        Design("20 matched pairs", (20, 20), "pairs", 0.85),
+        Design("40 against 40, within sites", (40, 40), "sites", 1.0),
+        *(Design("3 classes of 20", (20,) * 3, "unordered", d, 2) for d in (0, 1.1)),
+        *(Design("3 ordered classes of 20", (20,) * 3, "ordered", d) for d in (0, 0.7, 1.3)),
+    )
+]
+CUT_OFF = [
+    (Design("50 against 50", (50, 50), shift=shift, method=method), 200)
+    for method in METHODS
+    for shift in (0, 0.65, 1.0)
+]
+SECTIONS = {
+    "noise": (measurements.on_noise, NOISE),
+    "coverage": (measurements.coverage, COVERAGE),
+    "other": (measurements.coverage, OTHER_COVERAGE),
+    "cut_off": (measurements.specificity_reached, CUT_OFF),
+}
+
+
+def code_digest() -> str:
+    package, here = Path(rocpanel.__file__).parent, Path(__file__).parent
+    files = [file for layer in LAYERS.split() for file in sorted((package / layer).glob("*.py"))]
+    files += [package / "compiled.py", here / "designs.py", here / "measurements.py"]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.validity", description=__doc__)
+    parser.add_argument("--jobs", type=int, default=-1, help="processes; by default one a core")
+    parser.add_argument("--seed", type=int, default=REPORTING_SEED)
+    parser.add_argument("--share", type=float, default=1, help="of the data sets, for a trial")
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    options = parser.parse_args()
+
+    memory, tables = Memory(CACHE / code_digest(), verbose=0), {}
+    for section in options.only:
+        measure, rows = SECTIONS[section]
+        rows = [(design, max(round(n_sets * options.share), 1)) for design, n_sets in rows]
+        found = Parallel(options.jobs)(
+            delayed(memory.cache(measure))(*row, options.seed) for row in rows
+        )
+        tables[section] = pd.DataFrame(
+            {"design": design.name, "kind": design.kind, "method": design.method, "sets": n_sets}
+            | figures
+            for (design, n_sets), figures in zip(rows, found, strict=True)
+        )
+        print(tables[section].round(3).to_string(index=False), file=sys.stderr, flush=True)
+    if (options.seed, options.share, len(tables)) == (REPORTING_SEED, 1, len(SECTIONS)):
+        print(write_page("validity", "Validity of the validation", *page.blocks(**tables)))
+
+
+if __name__ == "__main__":
+    main()

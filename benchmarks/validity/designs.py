@@ -1,0 +1,77 @@
+"""Simulated studies whose truth is known."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from rocpanel import PanelClassifier, PTIFSClassifier, TGDRClassifier
+
+N_FEATURES = 50
+METHODS = {"default": PanelClassifier, "TGDR": TGDRClassifier, "PTIFS": PTIFSClassifier}
+
+# The share of each feature's variance that the samples of a group have in common.
+REPLICATE_SHARE, PAIR_SHARE = 0.8, 0.5
+# How many of each class are at its own site, and how far the sites differ on how many features.
+SITE_TIE, SITE_SHIFT, SITE_FEATURES = 0.9, 1.5, 10
+COVARIATE_SHIFT = 1.2
+
+Kind = Literal["plain", "replicates", "pairs", "sites", "covariate", "unordered", "ordered"]
+
+
+class Cohort(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray | None
+    batches: np.ndarray | None
+
+
+@dataclass(frozen=True)
+class Design:
+    """`sizes` are the units of each class, controls first. `n_true` features move by `shift`."""
+
+    name: str
+    sizes: tuple[int, ...]
+    kind: Kind = "plain"
+    shift: float = 0.0
+    n_true: int = 5
+    method: str = "default"
+
+    def classifier(self, **options):
+        if self.kind == "ordered":
+            options["order"] = range(len(self.sizes))
+        if self.kind == "covariate":
+            options["covariates"] = N_FEATURES
+        return METHODS[self.method](**options)
+
+    def at_training_size(self) -> "Design":
+        return replace(self, sizes=tuple(round(size * 2 / 3) for size in self.sizes))
+
+    def population(self, per_class: int) -> "Design":
+        """New, unrelated samples, with the same marginal distribution."""
+        kind = "plain" if self.kind in ("replicates", "pairs") else self.kind
+        return replace(self, sizes=(per_class,) * len(self.sizes), kind=kind)
+
+    def draw(self, rng: np.random.Generator) -> Cohort:
+        y = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        groups = batches = None
+        if self.kind == "replicates":
+            y, groups = y.repeat(2), np.arange(len(y)).repeat(2)
+        elif self.kind == "pairs":
+            groups = np.tile(np.arange(self.sizes[0]), 2)
+        X = rng.standard_normal((len(y), N_FEATURES))
+        if groups is not None:
+            share = REPLICATE_SHARE if self.kind == "replicates" else PAIR_SHARE
+            shared = rng.standard_normal((groups.max() + 1, N_FEATURES))[groups]
+            X = np.sqrt(share) * shared + np.sqrt(1 - share) * X
+        if self.kind == "unordered":
+            X += self.shift * (np.arange(N_FEATURES) // self.n_true == y[:, None])
+        else:
+            X[:, : self.n_true] += self.shift * y[:, None]
+        if self.kind == "sites":
+            at_home = np.concatenate([np.arange(n) < round(n * SITE_TIE) for n in self.sizes])
+            batches = np.where(at_home, y, 1 - y)
+            X[:, -SITE_FEATURES:] += SITE_SHIFT * batches[:, None]
+        if self.kind == "covariate":
+            X = np.column_stack([X, rng.standard_normal(len(y)) + COVARIATE_SHIFT * y])
+        return Cohort(X, y, groups, batches)

@@ -1,0 +1,76 @@
+import os
+import socket
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from rocpanel import InputError
+from rocpanel.validation import execution, repeated
+from rocpanel.validation.learners import PanelLearner
+from tests.validation.studies import assert_identical, run, study
+
+distributed = pytest.importorskip("distributed")
+
+
+@dataclass(frozen=True)
+class Tracked(PanelLearner):
+    """Notes each process that receives the matrix."""
+
+    log: Path
+
+    def __setstate__(self, state):
+        self.__dict__.update(state)
+        with self.log.open("a") as log:
+            log.write(f"{os.getpid()}\n")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **local
+    ) as started:
+        yield started
+
+
+@pytest.mark.parametrize("kill", [False, True])
+def test_a_cluster_gives_the_local_result(cluster, tmp_path, monkeypatch, kill):
+    options = {"n_permutations": 100, "groups": np.arange(40) // 2, "baselines": True}
+    expected = run(*study(shift=1), **options)
+    pids = [nanny.pid for nanny in cluster.workers.values()]
+    finished = []
+
+    def advance(count):
+        finished.append(count)
+        if kill and len(finished) == 4:
+            psutil.Process(pids[0]).kill()
+
+    monkeypatch.setattr(execution, "progress_display", contextmanager(lambda *_: (yield advance)))
+    monkeypatch.setattr(repeated, "PanelLearner", partial(Tracked, log=tmp_path / "arrivals"))
+    assert_identical(run(*study(shift=1), cluster=cluster.scheduler_address, **options), expected)
+    arrivals = Counter(map(int, (tmp_path / "arrivals").read_text().split()))
+    assert len(finished) > 8
+    assert set(pids) <= set(arrivals)
+    assert set(arrivals.values()) == {1}
+    assert not any(name.startswith("rocpanel") for name in cluster.scheduler.worker_plugins)
+
+
+def test_workers_must_have_the_same_version(cluster, monkeypatch):
+    monkeypatch.setattr("rocpanel.validation.cluster.__version__", "0.0")
+    with pytest.raises(InputError, match="Install the same version"):
+        run(*study(), cluster=cluster.scheduler_address)
+
+
+def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
+    monkeypatch.setattr("rocpanel.validation.cluster._CONNECT_SECONDS", 0.1)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at {address}"):
+            run(*study(), cluster=address)
