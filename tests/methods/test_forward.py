@@ -28,28 +28,30 @@ def literal_path(z, y, strengths, inflations, n_features, size):
     def weights(panel):
         return np.linalg.solve(covariance[np.ix_(panel, panel)], d[panel])
 
-    panel, path = [], np.zeros((size, len(z)))
+    beam, path = [(0, [])], np.zeros((size, len(z)))
     for step in range(size):
-        merits = np.full(len(z), -1.0)
-        for j in set(range(len(z))) - set(panel):
-            gain = d[[*panel, j]] @ weights([*panel, j]) - d[panel] @ weights(panel)
-            sure = max(gain - 1.2 * np.log(max(n_features, 100)) / n, 0)
-            merits[j] = sure + (gain - sure) * np.sqrt(strengths[j])
-        panel.append(merits.argmax())
-        path[step, panel] = weights(panel)
+        rivals = {}
+        for total, panel in beam:
+            for j in set(range(len(z))) - set(panel):
+                gain = d[[*panel, j]] @ weights([*panel, j]) - d[panel] @ weights(panel)
+                sure = max(gain - 1.2 * np.log(max(n_features, 100)) / n, 0)
+                rival = (total + sure + (gain - sure) * np.sqrt(strengths[j]), [*panel, j])
+                members = frozenset(rival[1])
+                rivals[members] = max(rival, rivals.get(members, rival))
+        beam = sorted(rivals.values(), reverse=True)[: 4 if step < 4 else 1]
+        path[step, beam[0][1]] = weights(beam[0][1])
     return path
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(8))
 def test_the_path_equals_the_literal_one(seed):
     X, y = shifted(71, 40, [1.5, 1, -1, 0.5], seed)
     X = (X + np.random.default_rng(9).normal(size=(71, 1))) * np.linspace(0.5, 2, 40)
     task = PanelClassifier(n_markers=6).prepare(X, y)
     fit = tune(task.matrix, np.arange(71), task.labels, task.plan, np.random.default_rng(0))
     ranking = fit.problem.ranking
-    expected = literal_path(
-        fit.terms.z, y[fit.maker.rows], ranking.merit[-1], ranking.inflation[-1], 40, 6
-    )
+    inflations = ranking.inflation[-1] * fit.terms.spikiness**2
+    expected = literal_path(fit.terms.z, y[fit.maker.rows], ranking.merit[-1], inflations, 40, 6)
     np.testing.assert_allclose(fit.path.coefficients[:, :, 0], expected, atol=1e-10)
     assert np.count_nonzero(expected[-1]) == 6
 

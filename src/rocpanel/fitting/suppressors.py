@@ -1,5 +1,7 @@
 """A second screen, for features that say nothing alone but explain what a panel gets wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rocpanel.arrays import Flags, Floats
@@ -22,11 +24,12 @@ def find_suppressors(
         [_errors(problem, path) for problem, path in zip(problems, paths, strict=True)]
     )
     # Errors have unit length and terms unit variance, so under no effect a product is N(0, 1).
-    products = maker.products(columns, errors.reshape(-1, errors.shape[2]))
-    evidence = (products.reshape(*errors.shape[:2], -1) ** 2).max(axis=1) * passed_over[:, columns]
-    for fit, row in enumerate(evidence):
-        strongest = np.argsort(-row, kind="stable")[:_MOST_ADDED]
-        found[fit, columns[strongest]] = row[strongest] > 2 * np.log(len(columns) + 100)
+    products = replace(maker, squash=False).products(columns, errors.reshape(-1, errors.shape[2]))
+    bar = np.sqrt(2 * np.log(len(columns) + 100))
+    for fit, by_score in enumerate(products.reshape(*errors.shape[:2], -1)):
+        evidence = np.abs(by_score).max(axis=0) * passed_over[fit, columns]
+        passed = np.flatnonzero(evidence > bar)
+        found[fit, columns[passed[np.argsort(-evidence[passed])[:_MOST_ADDED]]]] = True
     return found
 
 

@@ -28,13 +28,16 @@ class Fit:
     """The fit on all training rows: its path, the chosen point, and what turns it into calls."""
 
     maker: TermMaker
-    terms: Terms
     problem: Problem
     path: Path
     cv: CrossValidation
     point: int
     calibration: Calibration
     score_means: Floats
+
+    @property
+    def terms(self) -> Terms:
+        return self.problem.terms
 
     def cross_fitted_scores(self) -> Floats:
         """The score each training row got while held out, on the locked panel's scale."""
@@ -70,23 +73,23 @@ def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.
     tail = 1.0
     if plan.specificity is not None:
         tail = min(max(1 - plan.specificity, _FEWEST_TAIL_CONTROLS / np.count_nonzero(y == 0)), 1.0)
-    terms, problems = _pose(maker, kept, plan, layout, ranking, tail)
+    problems = _pose(maker, kept, plan, layout, ranking, tail)
     paths = [method.path(problem) for problem in problems]
     if method.seeks_suppressors(len(rows)):
         suppressors = find_suppressors(maker, eligible & ~kept, problems, paths)
         if suppressors.any():
-            del terms, problems  # the largest things held
-            terms, problems = _pose(maker, kept | suppressors, plan, layout, ranking, tail)
+            del problems  # they hold the largest array
+            problems = _pose(maker, kept | suppressors, plan, layout, ranking, tail)
             paths = [method.path(problem) for problem in problems]
 
-    whole, path = problems[-1], paths[-1]
+    whole, path, terms = problems[-1], paths[-1], problems[-1].terms
     cv = cross_validate(problems, paths, method.paper_cv_score)
     point = method.choose(cv.scores, path.sizes(whole.n_covariates), len(rows))
     # A formula's terms are not centred, so its scores are those of `z` plus a constant.
     constant = (terms.offsets * terms.gains)[whole.candidates] @ path.coefficients[point]
     means, sds = cv.means[point] + constant, cv.sds[point]
     calibration = calibrate(cv.held_out[point], y, layout.codes, means, sds, plan.specificity)
-    return Fit(maker, terms, whole, path, cv, point, calibration, means)
+    return Fit(maker, whole, path, cv, point, calibration, means)
 
 
 def _arrange(labels: Labels, n_folds: int, rng: np.random.Generator) -> tuple[Ints, Layout]:
@@ -113,7 +116,7 @@ def _eligible(usable: Flags, plan: Plan) -> Flags:
 
 def _pose(
     maker: TermMaker, kept: Flags, plan: Plan, layout: Layout, ranking: Ranking, tail: float
-) -> tuple[Terms, list[Problem]]:
+) -> list[Problem]:
     """Terms for every fit's candidates together, and each fit's problem on them."""
     n_features, n_clinical = maker.matrix.n_features, maker.matrix.clinical.shape[1]
     covariates = np.arange(n_features, n_features + n_clinical * plan.use_covariates)
@@ -133,7 +136,7 @@ def _pose(
         columns = terms.columns[candidates]
         problems.append(
             Problem(
-                terms.z, candidates, columns, len(forced), n_covariates, layout, ranking, fit, tail
+                terms, candidates, columns, len(forced), n_covariates, layout, ranking, fit, tail
             )
         )
-    return terms, problems
+    return problems

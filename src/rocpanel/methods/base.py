@@ -10,6 +10,7 @@ from rocpanel.arrays import Floats, Ints
 from rocpanel.objectives import Objective, build_objective
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.screening import Ranking, Screen
+from rocpanel.preprocess.terms import Terms
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,13 @@ class Problem:
 
     Attributes
     ----------
-    z : terms x rows, standardised. It is shared by all the fits of one tuning.
+    terms : shared by all the fits of one tuning; `z` is their values, terms x rows.
     candidates : the rows of `z` that this fit may use. The first `n_forced` must be in the panel.
     columns : each candidate's column in the matrix; a covariate's is past the last feature.
     tail : the share of controls, from the top, that the objective counts.
     """
 
-    z: Floats
+    terms: Terms
     candidates: Ints
     columns: Ints
     n_forced: int
@@ -33,6 +34,10 @@ class Problem:
     ranking: Ranking
     fit: int
     tail: float
+
+    @property
+    def z(self) -> Floats:
+        return self.terms.z
 
     def objective(self) -> Objective:
         return build_objective(self.layout, self.fit, self.tail)

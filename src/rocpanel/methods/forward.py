@@ -1,17 +1,13 @@
-"""The default method: forward selection on the binormal AUC.
-
-The binormal AUC of the best weights for a panel rises with q = d' (C + ridge)^-1 d, where d is the
-difference of the class means and C the mean of the class covariances. One Cholesky column a step
-keeps every candidate's gain in q up to date.
-"""
+"""The default method: a beam search, one marker at a time, on the binormal AUC."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from rocpanel.arrays import Floats, Ints
-from rocpanel.compiled import kernel, position_of_max, row_dot
+from rocpanel.compiled import kernel, position_of_max
 from rocpanel.methods.base import Method, Path, Problem
+from rocpanel.methods.binormal import Panel, class_moments, empty_panel, extended, solve_weights
 from rocpanel.methods.refine import best_proposal
 from rocpanel.objectives import Objective
 from rocpanel.preprocess.layout import Layout
@@ -19,11 +15,11 @@ from rocpanel.preprocess.screening import Screen
 
 # The ridge is 1 at this many samples, and fades as a study grows.
 _RIDGE_SAMPLES = 40.0
-# Covariances are shrunk toward zero by this many standard errors.
-_COVARIANCE_NOISE = 0.6
 _CHANCE = 1.2
 _PRICE_OF_A_MARKER = 0.001
-_NEAR_COPY_CORRELATION = 0.95
+# Keeping a few rival panels pays for the first few markers; past them the search is greedy.
+_BEAM_WIDTH = 4
+_BEAM_DEPTH = 4
 _FEWEST_ROWS_FOR_SUPPRESSORS = 150
 
 
@@ -56,7 +52,8 @@ class Forward(Method):
             layout,
             problem.fit,
             problem.ranked(ranking.merit, 1.0),
-            problem.ranked(ranking.inflation, 1.0),
+            problem.ranked(ranking.inflation, 1.0)
+            * problem.terms.spikiness[problem.candidates] ** 2,
             ranking.n_eligible,
             None if plain_auc else problem.objective(),
         )
@@ -90,131 +87,70 @@ def _select(
 ) -> Floats:
     """`strengths` are the candidates' adjusted t, as shares of the largest."""
     n_candidates, n_scores = len(candidates), len(layout.codes)
-    shares, cell_edges, differences, sds = _moments(z, candidates, layout, fit)
-    n_effective = 0.0
-    for i in range(len(shares)):
-        n_effective += shares[i] ** 2
-    n_effective = 1 / n_effective
+    moments = class_moments(z, candidates, layout, fit)
     # About the most that the best of `n_features` noise features gains.
-    chance = _CHANCE * np.log(max(n_features, 100)) / n_effective
-    ridge = (_RIDGE_SAMPLES / n_effective) ** 1.5
+    chance = _CHANCE * np.log(max(n_features, 100)) / moments.n_effective
+    ridge = (_RIDGE_SAMPLES / moments.n_effective) ** 1.5
     ridges, trust = np.empty(n_candidates), np.empty(n_candidates)
-    variances, merits = np.empty(n_candidates), np.empty(n_candidates)
     for j in range(n_candidates):
-        # A feature is shrunk more if it is weak alone, or varies less than most.
+        # A feature is shrunk more if it is weak alone, varies less than most, or is spiky.
         ridges[j] = ridge * inflations[j] ** 2 / max(strengths[j], 0.25) ** 0.75
-        variances[j] = sds[j] ** 2 + ridges[j]
         trust[j] = np.sqrt(max(strengths[j], 0.0))
 
-    # `left` and `variances` are what the panel leaves unexplained of d and of C's diagonal.
-    left = differences.copy()
-    factor, solved = np.empty((n_terms, n_candidates)), np.empty((n_terms, n_scores))
-    weights, centred = np.zeros((n_terms, n_scores)), np.empty(len(shares))
-    order, closed = np.empty(n_terms, np.int64), np.zeros(n_candidates, np.bool_)
-    path = np.zeros((n_points, n_candidates, n_scores))
+    path, weights = np.zeros((n_points, n_candidates, n_scores)), np.zeros((n_terms, n_scores))
+    beam, totals = [empty_panel(moments, ridges)], np.zeros(_BEAM_WIDTH)
+    merits = np.empty((_BEAM_WIDTH, n_candidates))
     for step in range(min(n_terms, n_candidates)):
-        for j in range(n_candidates):
-            gain = row_dot(left, j, left[j]) / variances[j]
-            # The part of a gain that could be luck counts for less the weaker the feature is alone.
-            sure = max(gain - chance * n_scores, 0.0)
-            barred = closed[j] or (step < n_forced and j != step)
-            merits[j] = -1.0 if barred else sure + (gain - sure) * trust[j]
-        new = position_of_max(merits)
-        if merits[new] < 0:
-            break
-        if objective is not None:
-            new = best_proposal(
-                objective, z, candidates, order[:step], weights, merits, trust, ridges
-            )
-        order[step], closed[new] = new, True
-
-        _centre(z[candidates[new]], shares, cell_edges, centred)
-        column, pivot = factor[step], np.sqrt(variances[new])
-        noise = _COVARIANCE_NOISE * sds[new] / np.sqrt(n_effective)
-        for j in range(n_candidates):
-            covariance = row_dot(z, candidates[j], centred)
-            column[j] = np.copysign(max(abs(covariance) - noise * sds[j], 0.0), covariance)
-            if j >= n_forced and abs(covariance) > 0.7 * sds[j] * sds[new]:
-                closed[j] |= _is_near_copy(z, candidates, differences, j, new, chance)
-        for earlier in range(step):
-            overlap = factor[earlier, new]
+        for b in range(len(beam)):
+            left, variances, closed = beam[b].left, beam[b].variances, beam[b].closed
             for j in range(n_candidates):
-                column[j] -= overlap * factor[earlier, j]
-        for k in range(n_scores):
-            solved[step, k] = left[new, k] / pivot
-        for j in range(n_candidates):
-            column[j] /= pivot
-            # Thresholded covariances need not be consistent, so hold the variance above zero.
-            variances[j] = max(variances[j] - column[j] ** 2, ridges[j])
-            for k in range(n_scores):
-                left[j, k] -= column[j] * solved[step, k]
-        column[new] = pivot
+                gain = 0.0
+                for k in range(n_scores):
+                    gain += left[j, k] ** 2 / variances[j]
+                # The part of a gain that could be luck counts less the weaker the feature is alone.
+                sure = max(gain - chance * n_scores, 0.0)
+                barred = j != step if step < n_forced else closed[j]
+                merits[b, j] = -1.0 if barred else totals[b] + sure + (gain - sure) * trust[j]
 
+        width = _BEAM_WIDTH if objective is None and step < n_forced + _BEAM_DEPTH else 1
+        parents, beam = beam, beam[:0]
+        open_merits = merits.reshape(merits.size)[: len(parents) * n_candidates]
+        while len(beam) < width:
+            b, new = divmod(position_of_max(open_merits), n_candidates)
+            if merits[b, new] < 0:
+                break
+            if objective is not None:
+                new = best_proposal(
+                    objective, z, candidates, parents[b].order, weights, merits[b], trust, ridges
+                )
+            if not _is_in(beam, parents[b].order, new):
+                totals[len(beam)] = max(merits[b, new], 0.0)
+                beam.append(extended(parents[b], new, moments, ridges, chance))
+            merits[b, new] = -1.0
+        if not beam:
+            break
+
+        if objective is None:
+            solve_weights(beam[0], weights)
         # Points before the forced terms are all in, or past the last, repeat a panel.
-        first_point = 0 if step < n_forced else n_points - n_terms + step
-        for t in range(step, -1, -1):
+        for point in range(0 if step < n_forced else n_points - n_terms + step, n_points):
             for k in range(n_scores):
-                if objective is None:
-                    rest = solved[t, k]
-                    for later in range(t + 1, step + 1):
-                        rest -= factor[t, order[later]] * weights[later, k]
-                    weights[t, k] = rest / factor[t, order[t]]
-                for point in range(first_point, n_points):
-                    path[point, order[t], k] = weights[t, k]
+                for member in parents[0].order:
+                    path[point, member, k] = 0.0
+                for t, member in enumerate(beam[0].order):
+                    path[point, member, k] = weights[t, k]
     return path
 
 
 @kernel
-def _is_near_copy(
-    z: Floats, candidates: Ints, differences: Floats, one: int, other: int, chance: float
-) -> bool:
-    """Under a ridge a copy seems to help, by halving the ridge. It is no use to a panel unless
-    the small way in which it differs is itself a signal."""
-    r = row_dot(z, candidates[one], z[candidates[other]]) / z.shape[1]
-    apart = 0.0
-    for k in range(differences.shape[1]):
-        apart += (differences[one, k] - r * differences[other, k]) ** 2
-    return abs(r) > _NEAR_COPY_CORRELATION and apart < 2 * chance * (1.001 - r * r)
-
-
-@kernel
-def _moments(
-    z: Floats, candidates: Ints, layout: Layout, fit: int
-) -> tuple[Floats, Ints, Floats, Floats]:
-    """Each row's weight, the cells that rows are centred in, and each candidate's d and SD.
-
-    With one score a cell is a stratum. With a score a class it is a batch, since the rest that
-    one class is set against is a mixture, whose spread includes the other classes' means.
-    """
-    bounds, folds, codes, _, stratum_shares, contrasts = layout
-    n_scores, n_classes = codes.shape
-    shares, responses = np.zeros(len(folds)), np.zeros((n_scores, len(folds)))
-    for s in range(len(bounds) - 1):
-        for i in range(bounds[s], bounds[s + 1]):
-            if folds[i] != fit:
-                shares[i] = stratum_shares[fit, s]
-                for k in range(n_scores):
-                    responses[k, i] = contrasts[fit, k, s]
-    cell_edges = bounds[:: n_classes if n_scores > 1 else 1].copy()
-    differences, sds = np.empty((len(candidates), n_scores)), np.empty(len(candidates))
-    centred = np.empty(len(folds))
-    for j in range(len(candidates)):
-        _centre(z[candidates[j]], shares, cell_edges, centred)
-        sds[j] = np.sqrt(max(row_dot(z, candidates[j], centred), 0.0))
-        for k in range(n_scores):
-            differences[j, k] = row_dot(z, candidates[j], responses[k])
-    return shares, cell_edges, differences, sds
-
-
-@kernel
-def _centre(values: Floats, shares: Floats, cell_edges: Ints, out: Floats) -> None:
-    """Weighted distances from the cell means: their product with any term is a covariance."""
-    for cell in range(len(cell_edges) - 1):
-        start, stop = np.uint64(cell_edges[cell]), np.uint64(cell_edges[cell + 1])
-        weight, total = 1e-300, 0.0
-        for i in range(start, stop):
-            weight += shares[i]
-            total += shares[i] * values[i]
-        mean = total / weight
-        for i in range(start, stop):
-            out[i] = shares[i] * (values[i] - mean)
+def _is_in(beam: list[Panel], members: Ints, new: int) -> bool:
+    """Whether a panel of the beam has these same markers, in any order."""
+    for panel in beam:
+        shared = 0
+        for marker in panel.order:
+            shared += marker == new
+            for member in members:
+                shared += marker == member
+        if shared == len(panel.order):
+            return True
+    return False

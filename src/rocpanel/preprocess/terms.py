@@ -5,6 +5,7 @@ This is the compiled twin of `Formula.terms`; a test holds the two together.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from rocpanel.model import Formula
 from rocpanel.preprocess.matrix import Matrix, read_only
 from rocpanel.preprocess.survey import Reading, Survey, read
 
-_CELLS_AT_A_TIME = 2**21
+_CELLS_AT_A_TIME = 2**17
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,13 @@ class Terms:
     spreads: Floats
     offsets: Floats  # a formula's term is offset + z / gain
     gains: Floats
+
+    @cached_property
+    def spikiness(self) -> Floats:
+        """How much a squash shrank each term's SD, over the median term's. It is large where a
+        few extreme values made most of the variance."""
+        shrinkage = np.maximum(self.gains * self.sds / self.spreads, 1)
+        return shrinkage / np.sort(shrinkage)[len(shrinkage) // 2]
 
 
 @dataclass(frozen=True)
