@@ -43,6 +43,7 @@ def test_bookkeeping_among_the_features_is_found(name, values, kind):
         ("x", 100 * Y + RANDOM.normal(size=60)),
         ("x", RANDOM.poisson(20 + 200 * Y)),
         ("x", RANDOM.poisson(300 * Y)),
+        ("x", 60 + 50 * Y + ROWS % 3),
         ("x", np.where(Y, RANDOM.lognormal(size=60), np.nan)),
         ("x", np.sort(RANDOM.normal(size=60))),
         ("age", RANDOM.integers(30, 80, 60)),

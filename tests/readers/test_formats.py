@@ -235,6 +235,8 @@ def test_h5ad_gives_the_chosen_layer_and_obs(tmp_path):
     assert raw.preprocessing == {}
     with pytest.raises(InputError, match="'X', 'counts'"):
         read_study(path, layer="spliced")
+    with pytest.raises(InputError, match="Give --samples a table"):
+        read_study(path, samples=path)
 
 
 def test_parquet_keeps_single_precision_and_long_ids(tmp_path):

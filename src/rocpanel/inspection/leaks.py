@@ -19,7 +19,8 @@ from rocpanel.study import Study
 Kind = Literal["label", "counter", "id", "group"]
 
 _PROBE_ROWS = 32
-_MOST_CODES = 10
+# A few codes may be any numbers. More are a grade, such as an outcome from 1 to 8.
+_FEW_CODES, _MOST_CODES, _HIGHEST_GRADE = 4, 8, 9
 # More columns than this with one pattern are the data: genotypes, ranks or low counts.
 _MOST_LEAKS = 20
 # The accepted chance that any measured column of a study makes a given pattern.
@@ -184,7 +185,10 @@ def _find(matrix: np.ndarray, names: list[str], y: np.ndarray | None) -> dict[st
         few = (screen.whole & sizes) | (screen.distinct == y.max() + 1)
         rivals = int(few.sum())
         for j in np.flatnonzero(few & screen.pure):
-            if _is_recoded(int(screen.distinct[j]), y, rivals):
+            distinct = int(screen.distinct[j])
+            is_grade = not (np.abs(matrix[:, j]) > _HIGHEST_GRADE).any()
+            is_code = is_grade or distinct <= max(_FEW_CODES, y.max() + 1)
+            if is_code and _is_recoded(distinct, y, rivals):
                 found[names[j]] = "label"
     rivals = int(screen.whole.sum())
     others: dict[str, Kind] = {}

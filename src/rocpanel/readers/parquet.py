@@ -1,5 +1,6 @@
 """Parquet as the shared table, in single precision where that is what it stores."""
 
+from json import JSONDecodeError
 from pathlib import Path
 
 import numpy as np
@@ -18,18 +19,20 @@ from rocpanel.readers.table import Table
 _EXACT_INTEGERS = 1 << 24
 
 
-def _load(path: Path) -> pa.Table:
+def _load(path: Path) -> tuple[pa.Table, list[object]]:
+    """The table, and the names of the columns that were the index of a pandas frame."""
     try:
         with pq.ParquetFile(path) as file:
             height, width = file.metadata.num_rows, file.metadata.num_columns
             check_shape(path.name, height, width)
             check_packing(path.name, path.stat().st_size, height * width)
             data = file.read()
-    except (pa.ArrowException, OSError) as error:
+        index = (data.schema.pandas_metadata or {}).get("index_columns", [])
+    except (pa.ArrowException, OSError, JSONDecodeError, UnicodeError) as error:
         raise damaged(path, error) from None
     if not height or not width:
         raise InputError(f"{path.name} has no rows. Export it again.")
-    return data
+    return data, index
 
 
 def _is_numeric(column: pa.ChunkedArray) -> bool:
@@ -40,10 +43,9 @@ def _is_numeric(column: pa.ChunkedArray) -> bool:
 
 
 def read_parquet(path: Path, decimal: str | None) -> Table:
-    data = _load(path)
+    data, index = _load(path)
     names, columns = data.column_names, data.columns
     # pandas stores its index, which is where the ids are, after the other columns.
-    index = (data.schema.pandas_metadata or {}).get("index_columns", [])
     order = sorted(range(len(names)), key=lambda j: names[j] not in index)
     numeric = [_is_numeric(column) for column in columns]
     floats = {column.type for column in columns if pa.types.is_floating(column.type)}

@@ -51,6 +51,8 @@ def _binary_table(
 
 def _read_samples(path: Path, request: Request, account: Account) -> SampleSheet | list[str]:
     """A sample sheet, or the classes of a CLS file."""
+    if container(path) == "hdf5":
+        raise InputError(f"{path.name} is an HDF5 file. Give --samples a table or a CLS file.")
     names = request.text_columns
     if table := _binary_table(path, request, names, account, is_sheet=True):
         return SampleSheet(table, request)
