@@ -93,7 +93,7 @@ def _pools(study: Study, model: LockedPanel) -> list[list[str]]:
     for name in map(value_key, model.classes):
         whole = [label for label in study.classes if value_key(label) == name]
         parts = [label for label in study.classes if f"+{value_key(label)}+" in f"+{name}+"]
-        pools.append(whole or parts)
+        pools.append(whole or sorted(parts, key=lambda label: name.find(value_key(label))))
     if not all(pools):
         raise InputError(
             f"The model's classes are {listing(model.classes)}, and the labels in {study.source} "

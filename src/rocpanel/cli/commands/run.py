@@ -66,7 +66,7 @@ def execute(call: Call) -> None:
 
     terminal.result(f"\n{_pairs_text(analyses) if pairwise else analyses[0]}\n")
     if warnings := {sentence for analysis in analyses for sentence in analysis.warnings}:
-        terminal.result(f"Read this with the {counted(len(warnings), 'warning')} in the report.")
+        terminal.result(f"This result has {counted(len(warnings), 'warning')}: see the report.")
     if not pairwise:
         terminal.result(f"Model:  {folder.path / 'model.json'}")
     terminal.result(f"Report: {folder.path / 'report.html'}")

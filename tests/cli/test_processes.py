@@ -1,0 +1,146 @@
+"""What only a real process shows: which modules load, signals, and resuming."""
+
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from rocpanel import PanelClassifier
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+PATIENCE = 120  # seconds; only so that a hang ends in a failure
+RUN = "run cohort.csv --label label --case case --splits 10 --permutations 60 --out"
+CHECKPOINT = Path("out/.rocpanel/progress.sqlite")
+# The command, with workers however short the job is.
+WITH_WORKERS = """
+from rocpanel.cli import main
+from rocpanel.validation import workers
+assert workers._START_SECONDS
+workers._START_SECONDS = 0
+raise SystemExit(main())
+"""
+
+
+def loaded_by(line):
+    command = [sys.executable, "-X", "importtime", "-m", "rocpanel", *line.split()]
+    trace = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return {row.rpartition("|")[2].strip().partition(".")[0] for row in trace.splitlines()}
+
+
+@contextmanager
+def started(program, *arguments):
+    command = [sys.executable, "-c", program, *arguments]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def wait_until(condition, running=None):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        assert running is None or running.poll() is None, running.stderr.read()
+        time.sleep(0.01)
+
+
+def n_chunks_kept():
+    with (
+        suppress(sqlite3.OperationalError),
+        closing(sqlite3.connect(f"file:{CHECKPOINT}?mode=ro", uri=True)) as database,
+    ):
+        return database.execute("SELECT count(*) FROM finished").fetchone()[0]
+    return 0
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_help_loads_no_numerical_library():
+    loaded = loaded_by("--help")
+    assert "argparse" in loaded and not loaded & {"numpy", "pandas", "rich", "numba", "sklearn"}
+
+
+def test_score_loads_neither_the_compiler_nor_scikit_learn(cohort):
+    PanelClassifier(case="case").fit(cohort.filter(regex=r"m\d"), cohort["label"]).save("m.json")
+    loaded = loaded_by("score m.json cohort.csv --out scores.csv")
+    assert "pandas" in loaded and not loaded & {"numba", "sklearn", "scipy", "matplotlib"}
+
+
+@posix_only
+def test_a_run_resumes_after_ctrl_c_and_after_a_kill(rocpanel):
+    assert rocpanel(f"{RUN} whole").status == 0
+    arguments = f"{RUN} out --jobs 2".split()
+
+    with started(WITH_WORKERS, *arguments) as process:
+        parent = psutil.Process(process.pid)
+        wait_until(lambda: len(parent.children()) >= 4, process)  # two trackers and two workers
+        children = parent.children()
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        out, err = process.communicate(timeout=PATIENCE)
+        wait_until(lambda: all(map(has_ended, children)))
+    assert (process.returncode, out) == (130, "")
+    assert err.endswith("run the same command again to resume.\n") and "Traceback" not in err
+
+    kept = n_chunks_kept()
+    with started(WITH_WORKERS, *arguments) as process:
+        wait_until(lambda: n_chunks_kept() > kept + 2, process)  # the parent does two itself
+        children = psutil.Process(process.pid).children()
+        process.kill()
+        wait_until(lambda: all(map(has_ended, children)))
+    assert len(children) >= 4 and not Path("out/summary.json").exists()
+
+    status, _, err = rocpanel(f"{RUN} out")
+    assert status == 0 and "Resuming" in err and not CHECKPOINT.exists()
+    whole, resumed = (json.loads(Path(out, "summary.json").read_text()) for out in ("whole", "out"))
+    assert whole | {"command": None} == resumed | {"command": None}
+    for table in Path("whole").rglob("*.csv"):
+        assert table.read_bytes() == Path("out", *table.parts[1:]).read_bytes()
+
+
+@posix_only
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_compiled_call_that_would_take_many_minutes(number):
+    program = """
+import hashlib, threading
+from rocpanel.cli.stopping import sheltered_workers, stoppable
+with stoppable("Stopped."), sheltered_workers():
+    threading.Timer(0.1, lambda: print(flush=True)).start()
+    hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
+"""
+    with started(program) as process:
+        process.stdout.readline()
+        process.send_signal(number)
+        assert (process.wait(PATIENCE), process.stderr.read()) == (130, "Stopped.\n")
+
+
+def test_the_compilation_is_announced_once(rocpanel, reported, monkeypatch):
+    from numba import njit
+
+    from rocpanel.cli.commands import run
+
+    line = "run cohort.csv --label label --case case --out out"
+    rocpanel(line)
+    assert "Compiling" not in rocpanel(line).err
+    analyse = run.analyse
+
+    def compiling(*arguments, **options):
+        njit(lambda: 1)(), njit(lambda: 2)()
+        return analyse(*arguments, **options)
+
+    monkeypatch.setattr(run, "analyse", compiling)
+    assert rocpanel(line).err.count("Compiling") == 1
