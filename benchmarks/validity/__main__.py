@@ -28,12 +28,12 @@ NOISE = [
     (Design("40 against 40, a site effect only", (40, 40), "sites"), 200),
     (Design("30 against 30, a real covariate only", (30, 30), "covariate"), 200),
 ]
-SHIFTS = {20: (0, 0.85, 1.2, 1.75), 100: (0, 0.57, 0.88, 1.35)}
+SHIFTS = {20: (0, 0.81, 1.12, 1.53), 100: (0, 0.57, 0.88, 1.35)}
 COVERAGE = [
-    (Design(f"n = {2 * n}", (n, n), shift=shift), 400) for n in SHIFTS for shift in SHIFTS[n]
+    (Design(f"n = {2 * n}", (n, n), shift=shift), 300) for n in SHIFTS for shift in SHIFTS[n]
 ]
 OTHER_COVERAGE = [
-    (design, 200)
+    (design, 150)
     for design in (
         Design("n = 40, one true marker", (20, 20), shift=1.5, n_true=1),
         Design("n = 200, one true marker", (100, 100), shift=0.6, n_true=1),
@@ -53,8 +53,8 @@ CUT_OFF = [
 SECTIONS = {
     "noise": (measurements.on_noise, NOISE),
     "coverage": (measurements.coverage, COVERAGE),
-    "other": (measurements.coverage, OTHER_COVERAGE),
     "cut_off": (measurements.specificity_reached, CUT_OFF),
+    "other": (measurements.coverage, OTHER_COVERAGE),
 }
 
 

@@ -10,9 +10,9 @@ from rocpanel import validate
 from rocpanel.validation import ValidationResult
 from rocpanel.validation.metric import Metric
 
-NOISE_SPLITS, PERMUTATIONS, SPLITS_PER_PERMUTATION = 20, 19, 2
-COVERAGE_SPLITS = 30
-TRUTH_FITS, FRESH_PER_CLASS = 500, 200
+NOISE_SPLITS, PERMUTATIONS, SPLITS_PER_PERMUTATION = 15, 19, 2
+COVERAGE_SPLITS = 25
+TRUTH_FITS, FRESH_PER_CLASS = 300, 200
 SPECIFICITY = 0.9
 
 

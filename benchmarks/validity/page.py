@@ -91,7 +91,7 @@ def blocks(
     return [
         "Whether the p-value, the interval and the cut-off of [validation](../validation.md) mean "
         "what they say, on simulated studies. A share near 5% or 95% has a standard error of "
-        "about 1 point on 500 data sets, and 1.5 on 200.",
+        "about 1 point on 500 data sets, and 1.8 on 150.",
         f"Every study has {designs.N_FEATURES} independent standard normal features. With a "
         "signal, five are shifted in cases unless a row says otherwise; unordered classes have two "
         f"each. Duplicates share {designs.REPLICATE_SHARE:.0%} of each feature's variance, and "

@@ -48,7 +48,7 @@ def test_a_cluster_gives_the_local_result(cluster, tmp_path, monkeypatch, kill):
 
     def advance(count):
         finished.append(count)
-        if kill and len(finished) == 4:
+        if kill and len(finished) == 6:
             psutil.Process(pids[0]).kill()
 
     monkeypatch.setattr(execution, "progress_display", contextmanager(lambda *_: (yield advance)))

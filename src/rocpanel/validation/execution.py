@@ -13,6 +13,7 @@ from rocpanel.validation.progress import progress_display
 from rocpanel.validation.workers import run_on_workers
 
 _CHUNK_SECONDS = 0.2
+_PROBE_SECONDS = 0.5
 
 
 def run_trials(
@@ -47,15 +48,19 @@ def _schedule(
     """Yield outcomes a chunk at a time, in any order."""
     if not pending:
         return
-    # The first trial compiles what is needed, once, before any worker starts. The last is the
-    # commonest kind, and so is the one to time.
+    # The first trial compiles what is needed, once, before any worker starts. The last are the
+    # commonest kind, and so are the ones to time.
     yield job.run(pending[:1])
-    started = time.perf_counter()
-    timed = job.run(pending[1:][-1:])
-    seconds, rest = time.perf_counter() - started, pending[1:-1]
-    if not timed:
+    rest = pending[1:]
+    timings: list[float] = []
+    while rest and len(timings) < 3 and sum(timings) < _PROBE_SECONDS:
+        started = time.perf_counter()
+        finished = job.run([rest.pop()])
+        timings.append(time.perf_counter() - started)
+        yield finished
+    if not rest:
         return
-    yield timed
+    seconds = min(timings)
     n_workers = effective_n_jobs(n_jobs)
     size = max(1, min(int(_CHUNK_SECONDS / seconds), len(rest) // (8 * n_workers)))
     chunks = [rest[start : start + size] for start in range(0, len(rest), size)]

@@ -23,16 +23,17 @@ def progress_display(total: int, done: int, shown: bool) -> Iterator[Callable[[i
             task = bar.add_task("", total=total, completed=done)
             yield lambda count: bar.advance(task, count)
         return
-    started = last_line = time.monotonic()
-    new = 0
+    last_line = time.monotonic()
+    first: tuple[float, int] | None = None
 
     def advance(count: int) -> None:
-        nonlocal new, last_line
-        new += count
-        now = time.monotonic()
-        if now - last_line > _SECONDS_BETWEEN_LINES:
+        nonlocal done, first, last_line
+        done, now = done + count, time.monotonic()
+        if first is None:
+            first = now, done  # the pace is taken from here, as the first fit may compile
+        elif now - last_line > _SECONDS_BETWEEN_LINES:
             last_line = now
-            left = timedelta(seconds=round((now - started) / new * (total - done - new)))
-            console.print(f"Validating: {done + new:,} of {total:,} fits, about {left} left.")
+            left = timedelta(seconds=round((now - first[0]) / (done - first[1]) * (total - done)))
+            console.print(f"Validating: {done:,} of {total:,} fits, about {left} left.")
 
     yield advance

@@ -5,7 +5,8 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from joblib import Parallel, delayed
 
@@ -38,7 +39,7 @@ def run_on_workers(
         yield from map(job.run, chunks)
         return
     # For processes, joblib writes a matrix to shared memory once, and every worker maps it.
-    backend = {"backend": "loky", "initializer": _follow_parent, "initargs": (os.getpid(),)}
+    backend = {"backend": "loky", "initializer": _initializer(), "initargs": (os.getpid(),)}
     pool = Parallel(
         n_workers,
         return_as="generator_unordered",
@@ -52,14 +53,19 @@ def run_on_workers(
         _last_used = time.monotonic()
 
 
-def _follow_parent(parent: int) -> None:
-    """Leave Ctrl-C to the parent, which ends its workers, and end this one if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+@cache  # joblib keeps its workers only while their initializer is the same
+def _initializer() -> Callable[[int], None]:
+    # A local function is sent as code, so it runs before a worker's slow import of this package.
+    def follow(parent: int) -> None:
+        """Leave Ctrl-C to the parent, which ends its workers, and end this one if it is killed."""
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
+        def watch() -> None:
+            while os.getppid() == parent:
+                time.sleep(0.5)
+            os._exit(1)
 
-    if os.name == "posix":  # elsewhere an orphan keeps its parent's id
-        threading.Thread(target=watch, daemon=True).start()
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if os.name == "posix":  # elsewhere an orphan keeps its parent's id
+            threading.Thread(target=watch, daemon=True).start()
+
+    return follow
