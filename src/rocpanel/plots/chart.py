@@ -16,11 +16,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from rocpanel.plots.style import FAINT, GRID, INK, MUTED, REFERENCE
+from rocpanel.plots.style import FAINT, GRID, INK, MUTED, REFERENCE, Style
 from rocpanel.plots.text import LITERAL, SIZE, any_glyphs, fitted, width
 
 # A legend's entry: its text, and the style of a line.
-Key = tuple[str, dict[str, Any]]
+Key = tuple[str, Style]
 
 WIDTH, HEIGHT = 3.5, 1.9
 KEY_TEXT_WIDTH = 2.95
@@ -51,7 +51,7 @@ class Chart(Figure):
         return self.to_svg()
 
 
-def block(colour: str) -> dict[str, Any]:
+def block(colour: str) -> Style:
     """The legend's style for a filled area."""
     return {"color": colour, "linewidth": 6, "solid_capstyle": "butt"}
 
@@ -127,7 +127,8 @@ def _frame(
     labels = [fitted(label, KEY_TEXT_WIDTH) for label, _ in keys]
     n_columns = _key_columns(labels)
     total = _BOTTOM + height + _TOP + _KEY_ROW * -(-len(keys) // n_columns)
-    chart = Chart(figsize=(WIDTH, total), facecolor="white", layout="none")
+    chart = Chart(figsize=(WIDTH, total), facecolor="white")
+    chart.set_layout_engine("none")
     chart.data = data
     inner = WIDTH - left - _RIGHT
     axes = chart.add_axes((left / WIDTH, _BOTTOM / total, inner / WIDTH, height / total))

@@ -9,20 +9,24 @@ from matplotlib.axes import Axes
 from rocpanel.analysis import Analysis, pairwise_table
 from rocpanel.plots.chart import Chart, block, rows, rows_per_inch
 from rocpanel.plots.results import Validated, required, validation_of
-from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL
+from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL, Style
 from rocpanel.plots.text import capitalised, fitted
 from rocpanel.validation import Evaluation
 
 MOST_ROWS = 15
-_ESTIMATE = DOT | {"markersize": 5, "clip_on": False}
+_ESTIMATE: Style = DOT | {"markersize": 5, "clip_on": False}
 
 
 def baselines(result: Validated) -> Chart:
-    """The panel's held-out AUC less each baseline's on the same splits, with 95% intervals."""
+    """The panel's held-out AUC less each baseline's on the same splits, with 95% intervals.
+
+    With batches it compares only samples of the same batch, as the verdict does.
+    """
     found = validation_of(result)
-    table = required(found.baselines if len(found.baselines) else None, "baselines=True")
+    table = (found.batches or found).baselines
+    required(len(table) or None, "baselines=True")
     keys = [("Difference, 95% interval", _ESTIMATE | LINE), ("No difference", CHOSEN)]
-    label = f"Panel's {found.metric} less the baseline's"
+    label = f"Panel\u2019s gain in {found.metric}" + " within batches" * bool(found.batches)
     chart, axes = rows(table.reset_index(), table.index, label, keys, height=0.42)
     axes.axvline(0, **CHOSEN)
     _estimates(axes, table["difference"], table["low"], table["high"])
@@ -85,13 +89,14 @@ def selection_frequency(result: Validated) -> Chart:
 def marker_shifts(evaluation: Evaluation) -> Chart:
     """How far each marker's mean is from its mean in training; the farthest, in a large panel."""
     shifts = evaluation.markers["shift"]
-    table = shifts[shifts.index.isin(shifts.abs().nlargest(MOST_ROWS).index)].reset_index()
+    farthest = shifts.abs().sort_values(ascending=False).index[:MOST_ROWS]
+    table = shifts[shifts.index.isin(farthest)].reset_index()
     keys = [("Mean in this cohort", _ESTIMATE), ("Within 1 SD", block(BAND))]
     chart, axes = rows(table, table["marker"], "Shift from training (training SDs)", keys)
     axes.axvspan(-1, 1, color=BAND, alpha=0.6, linewidth=0)
     axes.axvline(0, **CHOSEN)
     axes.plot(table["shift"], table.index, **_ESTIMATE)
-    reach = 1.15 * np.max(table["shift"].abs().to_numpy(), initial=1.5)
+    reach = 1.15 * np.nanmax(table["shift"].abs().to_numpy(), initial=1.5)
     axes.set_xlim(-reach, reach)
     return chart
 

@@ -11,12 +11,14 @@ from rocpanel import roc
 from rocpanel.arrays import Flags, Floats
 from rocpanel.plots.chart import KEY_TEXT_WIDTH, SQUARE, Chart, Key, as_proportions, block, plane
 from rocpanel.plots.results import Validated, validation_of
-from rocpanel.plots.style import BAND, DOT, LINE, colour, series
+from rocpanel.plots.style import BAND, DOT, LINE, Style, colour, series
 from rocpanel.plots.text import fitted
 from rocpanel.validation import Evaluation
 
 _GRID = np.linspace(0, 1, 201).round(12)
 _MOST_CORNERS = 1000
+_CUT_OFF: Style = DOT | {"color": colour(1), "markersize": 4.5}
+_WHISKER: Style = {"color": colour(1), "linewidth": 0.9}
 
 
 class _Contrast(NamedTuple):
@@ -43,26 +45,25 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
     curves = [_curve(contrast, parts) for contrast in _contrasts(samples, classes)]
     data = pd.concat(curves, ignore_index=True)
 
-    two, point = len(classes) == 2, DOT | {"color": colour(1), "markersize": 4.5}
+    two = len(classes) == 2
     styles = [LINE] if two else [series(position) for position in range(len(curves))]
     keys: list[Key] = []
     for curve, style in zip(curves, styles, strict=True):
         name = ("Mean" if len(parts) > 1 else "Panel") if two else curve["curve"].iloc[0]
         keys.append((fitted(name, KEY_TEXT_WIDTH, f", AUC {curve['auc'].iloc[0]:.3f}"), style))
     banded = two and len(parts) > 1
-    keys += [("90% of splits", block(BAND))] * banded + [("Cut-off", point)] * two
+    keys += [("90% of splits", block(BAND))] * banded + [("Cut-off", _CUT_OFF)] * two
     chart, axes = plane(data, "1 \N{MINUS SIGN} specificity", "Sensitivity", keys, SQUARE)
     as_proportions(axes)
     if banded:
         axes.fill_between(data["false_positive_rate"], data["p5"], data["p95"], color=BAND, lw=0)
     for curve, style in zip(curves, styles, strict=True):
         axes.plot(curve["false_positive_rate"], curve["sensitivity"], **style)
-    if found.sensitivity_interval and found.specificity_interval and found.specificity is not None:
+    if found.sensitivity is not None and found.specificity is not None:
         x, y = 1 - found.specificity, found.sensitivity
-        whisker = {"color": colour(1), "linewidth": 0.9}
-        axes.plot([x, x], found.sensitivity_interval, **whisker)
-        axes.plot(1 - np.array(found.specificity_interval), [y, y], **whisker)
-        axes.plot(x, y, **point)
+        axes.plot([x, x], np.array(found.sensitivity_interval), **_WHISKER)
+        axes.plot(1 - np.array(found.specificity_interval), [y, y], **_WHISKER)
+        axes.plot(x, y, **_CUT_OFF)
     return chart
 
 

@@ -10,9 +10,9 @@ from matplotlib.collections import LineCollection
 from rocpanel.analysis import Analysis
 from rocpanel.estimators import BasePanel
 from rocpanel.plots.chart import Chart, Key, plane
-from rocpanel.plots.performance import count_along_x
+from rocpanel.plots.performance import count_along_x, stop_at_one
 from rocpanel.plots.results import required
-from rocpanel.plots.style import CHOSEN, DOT, FAINT, LINE, RING, series
+from rocpanel.plots.style import CHOSEN, DOT, FAINT, LINE, RING, Style, series
 
 Fitted = Analysis | BasePanel
 
@@ -34,7 +34,7 @@ def coefficient_path(result: Fitted) -> Chart:
     named = strength[strength > 0].nlargest(_NAMED_TERMS).index
     path = _thinned(path)
     others = path.drop(columns=named)
-    faint = {"color": FAINT, "linewidth": 0.5}
+    faint: Style = {"color": FAINT, "linewidth": 0.5}
     keys: list[Key] = [(name, series(position)) for position, name in enumerate(named)]
     keys += [(f"{others.shape[1]} more", faint)] * bool(others.size) + [("Chosen", CHOSEN)]
     data = path.reset_index(allow_duplicates=True)
@@ -42,7 +42,7 @@ def coefficient_path(result: Fitted) -> Chart:
     lines = [np.c_[path.index, weights] for weights in others.to_numpy().T]
     axes.add_collection(LineCollection(lines, **faint))
     for position, name in enumerate(named):
-        axes.plot(path.index, path[name], **series(position) | {"linewidth": 1.2}, zorder=3)
+        axes.plot(path.index, path[name], **series(position), zorder=3)
     axes.axvline(chosen, **CHOSEN)
     _path_along_x(axes, path.index)
     return chart
@@ -58,6 +58,7 @@ def cv_curve(result: Fitted) -> Chart:
     axes.plot(shown.index, shown, **line)
     axes.plot(chosen, scores[chosen], **RING)
     _path_along_x(axes, scores.index)
+    stop_at_one(axes)
     return chart
 
 
@@ -79,7 +80,8 @@ def selection_trace(result: Fitted) -> Chart:
     stages = trace[trace["event"] != "stored"].drop_duplicates("stage", keep="last")
     stages = stages[["stage", "smoothed_auc", "before_stop"]]
     taken, beyond = DOT | LINE, DOT | LINE | {"color": FAINT}
-    keys = [("Taken", taken), ("Past the stop", beyond), ("Threshold", CHOSEN)]
+    keys = [("Taken", taken), ("Threshold", CHOSEN)]
+    keys += [("Past the stop", beyond)] * (not stages["before_stop"].all())
     chart, axes = plane(stages, "Stage", "Apparent smoothed AUC", keys)
     for part, style in ((stages, beyond), (stages[stages["before_stop"]], taken)):
         axes.plot(part["stage"], part["smoothed_auc"], **style)

@@ -55,14 +55,15 @@ def auc_by_size(result: Validated) -> Chart:
     sizes, mean, sd = table.index, table["auc"], table["sd"]
     line = DOT | LINE if len(table) <= 30 else LINE
     keys = [("Mean", line), ("± 1 SD", block(BAND))]
-    size = len(result.model.markers) if isinstance(result, Analysis) else None
-    keys += [("This panel's size", RING)] * (size in sizes)
+    size = len(result.model.markers) if isinstance(result, Analysis) else 0
+    keys += [("This panel\u2019s size", RING)] * (size in sizes)
     chart, axes = plane(table.reset_index(), "Markers", f"Held-out {found.metric}", keys)
     axes.fill_between(sizes, (mean - sd).clip(0), (mean + sd).clip(upper=1), color=BAND, lw=0)
     axes.plot(sizes, mean, **line)
     if size in sizes:
         axes.plot(size, mean[size], **RING)
     count_along_x(axes)
+    stop_at_one(axes)
     return chart
 
 
@@ -81,6 +82,12 @@ def count_along_x(axes: Axes) -> None:
     axes.xaxis.set_major_locator(
         MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
     )
+
+
+def stop_at_one(axes: Axes) -> None:
+    """Leave no room for a tick above 1, which no AUC can reach."""
+    low, high = axes.get_ylim()
+    axes.set_ylim(low, min(high, 1 + 0.03 * (1 - low)))
 
 
 def _by_labels(real: Floats | list[float], shuffled: Floats, name: str) -> pd.DataFrame:

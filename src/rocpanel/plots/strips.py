@@ -1,7 +1,7 @@
 """Values by class, as boxes with the samples on top."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,8 @@ from matplotlib.colors import to_rgba_array
 from rocpanel.analysis import Analysis
 from rocpanel.arrays import Floats, Ints
 from rocpanel.plots.chart import Chart, Key, block, rows, rows_per_inch, rule_rows
-from rocpanel.plots.style import CHOSEN, INK, colour
+from rocpanel.plots.results import class_codes
+from rocpanel.plots.style import CHOSEN, INK, Style, colour
 from rocpanel.validation import Evaluation
 
 # More dots than this are a smear, and a large file.
@@ -36,7 +37,7 @@ def most_markers(n_classes: int) -> int:
 
 def markers_by_class(analysis: Analysis) -> Chart:
     """The weightiest markers in all samples, after any log, in SDs from their means."""
-    model, codes = analysis.model, np.asarray(analysis.study.y)
+    model, codes = analysis.model, class_codes(analysis)
     names = model.markers[: most_markers(len(model.classes))]
     values = np.full((len(codes), len(model.terms)), np.nan)
     values[:, model.formula.measured] = analysis.marker_values
@@ -56,7 +57,7 @@ def scores_by_class(result: Analysis | Evaluation) -> Chart:
     """Scores and the cut-off: cross-fitted ones of an Analysis, or those of a new cohort."""
     model = result.model
     if isinstance(result, Analysis):
-        codes, scores = np.asarray(result.study.y), result.classifier.cross_fitted_scores_
+        codes, scores = class_codes(result), result.classifier.cross_fitted_scores_
         label = "Cross-fitted score"
     else:
         codes, label = pd.Index(model.classes).get_indexer(result.scores["label"]), "Score"
@@ -70,7 +71,7 @@ def scores_by_class(result: Analysis | Evaluation) -> Chart:
         for code, name in enumerate(model.classes)
     ]
     cut_off = model.calibration.cut_off
-    keys = [] if cut_off is None else [(f"Cut-off, {cut_off:.3g}".replace("-0", "\u22120"), CHOSEN)]
+    keys = [] if cut_off is None else [("Cut-off", CHOSEN)]
     chart, axes = _draw(strips, "row", model.classes, label, keys, 1.7 / len(strips))
     if cut_off is not None:
         axes.axvline(cut_off, **CHOSEN)
@@ -120,7 +121,7 @@ def _draw(
     places = [strip.row + (strip.lane - (n_lanes - 1) / 2) * pitch for strip in strips]
     half = pitch * (0.4 if thickness < 0.3 else 0.3)
     _boxes(axes, boxes, places, half, [strip.colour for strip in strips])
-    dot: dict[str, Any] = {"markersize": 1.7 if thickness < 0.2 else 2.8, "markeredgewidth": 0}
+    dot: Style = {"markersize": 1.7 if thickness < 0.2 else 2.8, "markeredgewidth": 0}
     for strip, y in zip(strips if dotted else (), places, strict=False):
         jitter = (np.arange(len(strip.values)) * _GOLDEN + 0.5) % 1 - 0.5
         axes.plot(strip.values, y + 1.7 * half * jitter, "o", color=strip.colour, alpha=0.55, **dot)

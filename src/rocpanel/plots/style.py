@@ -2,6 +2,9 @@
 
 from typing import Any
 
+# Keyword arguments for a matplotlib line.
+Style = dict[str, Any]
+
 INK = "#1c2630"
 MUTED = "#66717c"
 FAINT = "#b4bcc4"
@@ -13,11 +16,11 @@ BAND = "#cfe2e8"
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (2, 1)), (0, (8, 1.5)))
 
-REFERENCE: dict[str, Any] = {"color": FAINT, "linewidth": 0.8, "linestyle": (0, (3, 2.5))}
-CHOSEN: dict[str, Any] = {"color": INK, "linewidth": 0.8, "linestyle": (0, (4, 2))}
-LINE: dict[str, Any] = {"color": PANEL, "linewidth": 1.5, "linestyle": "-"}
-DOT: dict[str, Any] = {"color": PANEL, "marker": "o", "markersize": 3.6, "linestyle": ""}
-RING: dict[str, Any] = DOT | {
+REFERENCE: Style = {"color": FAINT, "linewidth": 0.8, "linestyle": (0, (3, 2.5))}
+CHOSEN: Style = {"color": INK, "linewidth": 0.8, "linestyle": (0, (4, 2))}
+LINE: Style = {"color": PANEL, "linewidth": 1.5, "linestyle": "-"}
+DOT: Style = {"color": PANEL, "marker": "o", "markersize": 3.6, "linestyle": ""}
+RING: Style = DOT | {
     "color": _COLOURS[1],
     "markersize": 8,
     "markerfacecolor": "none",
@@ -30,6 +33,7 @@ def colour(position: int) -> str:
     return _COLOURS[position % len(_COLOURS)]
 
 
-def series(position: int) -> dict[str, Any]:
+def series(position: int) -> Style:
     """The style of one line among several."""
-    return LINE | {"color": colour(position), "linestyle": _DASHES[position % len(_DASHES)]}
+    dashes = _DASHES[position % len(_DASHES)]
+    return {"color": colour(position), "linewidth": 1.3, "linestyle": dashes}

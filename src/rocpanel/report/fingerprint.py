@@ -1,4 +1,4 @@
-"""A provenance for a result that came from Python, where there is no command and no file to hash."""
+"""A provenance for a result from Python, where there is no command and no file to hash."""
 
 import hashlib
 from collections.abc import Sequence

@@ -94,7 +94,10 @@ def _scale_steps(scale: ValueScale) -> Iterator[tuple[str, str]]:
     if scale.ceiling is not None:
         yield "Lower high values to the ceiling.", f"x = MIN(x, {_number(scale.ceiling)})"
     if scale.counts:
-        yield "Put counts per million of the sample\u2019s total.", f"x = x * {PER_MILLION:.0f} / total"
+        yield (
+            "Put counts per million of the sample\u2019s total.",
+            f"x = x * {PER_MILLION:.0f} / total",
+        )
     if scale.log_knee is not None:
         words = "Take a log that is defined at zero and below."
         yield words, f"x = ASINH(x / {_number(scale.log_knee)})"

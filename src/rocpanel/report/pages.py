@@ -1,17 +1,16 @@
 """Filling in the templates. Headline numbers reach them only through the summary."""
 
-from functools import reduce
 from itertools import count
 from typing import Any
 
 import jinja2
-import pandas as pd
 from markupsafe import Markup
 
 from rocpanel.analysis import Analysis
 from rocpanel.estimators.inputs import locate
 from rocpanel.model.columns import as_table
 from rocpanel.plots.comparisons import MOST_ROWS
+from rocpanel.plots.results import class_codes
 from rocpanel.plots.strips import most_markers
 from rocpanel.report.figures import Picture
 from rocpanel.report.formats import FILTERS
@@ -69,16 +68,16 @@ def pairwise_page(summary: Summary, pictures: Pictures) -> str:
 
 
 def _class_medians(analysis: Analysis) -> list[dict[str, Any]]:
-    medians = analysis.marker_values.groupby(pd.Series(analysis.study.y).to_numpy()).median()
+    medians = analysis.marker_values.groupby(class_codes(analysis)).median()
     return records(medians.T.set_axis(["control", "case"], axis=1))
 
 
 def _render(page: str, summary: Summary, pictures: Pictures, **content: Any) -> str:
     def number(path: str, style: str = "fixed") -> Markup:
         """A number of the summary, marked with its place there, as in "auc_interval.0"."""
-        value: Any = reduce(
-            lambda v, key: v[int(key) if key.isdigit() else key], path.split("."), summary
-        )
+        value: Any = summary
+        for key in path.split("."):
+            value = value[int(key) if key.isdigit() else key]
         return Markup('<span data-key="{}">{}</span>').format(path, FILTERS[style](value))
 
     references = References()

@@ -11,6 +11,7 @@ import pandas as pd
 
 from rocpanel.analysis import Analysis
 from rocpanel.model import LockedPanel
+from rocpanel.plots.results import class_codes
 from rocpanel.report.provenance import Provenance
 from rocpanel.study import Study
 from rocpanel.validation import BatchEffects, Evaluation, ValidationResult
@@ -35,7 +36,7 @@ def summarise_run(analysis: Analysis, provenance: Provenance) -> Summary:
             **_performance(result),
             "p_value": result.p_value,
             "p_is_smallest": result.p_is_smallest,
-            **_panel(model, np.bincount(np.asarray(study.y))),
+            **_panel(model, np.bincount(class_codes(analysis))),
             "n_features": study.X.shape[1] - len(study.covariates),
             "n_unusable_features": analysis.n_unusable,
             "n_groups": None if study.groups is None else study.groups.nunique(),
@@ -64,6 +65,7 @@ def summarise_evaluation(
             **_panel(evaluation.model, evaluation.confusion.sum(axis=1).to_numpy()),
             "n_groups": None if study is None or study.groups is None else study.groups.nunique(),
             "within_batch_auc": evaluation.within_batch_auc,
+            "within_batch_interval": evaluation.within_batch_interval,
             "confusion": evaluation.confusion.to_dict("index"),
             "panel": records(evaluation.markers),
             "warnings": list(dict.fromkeys(cautions)),
@@ -163,6 +165,7 @@ def _batches(batches: BatchEffects) -> Summary:
         "batch_auc": batches.batch_auc,
         "within_auc": batches.within_auc,
         "within_interval": batches.within_interval,
+        "baselines": records(batches.baselines),
         "by_batch": [
             {"batch": name, "class_counts": counts, "left_out_auc": auc}
             for (name, counts), auc in zip(
