@@ -60,6 +60,14 @@ def test_a_cohort_of_one_class_is_quiet(level, n_markers):
     assert not warns(model, new[truth == 1])
 
 
+@pytest.mark.parametrize("n_markers", [1, 3])
+def test_single_small_values_do_not_pass_for_logs(n_markers):
+    X = pd.DataFrame(np.random.default_rng(0).uniform(0, 3, (40, 3))).add_prefix("g")
+    model = PanelClassifier(n_markers=n_markers).fit(X, X["g0"] > 1).lock()
+    assert not warns(model, X.iloc[:1] * 0 + 0.1)
+    assert share_of_single_samples(model, X) == 0
+
+
 @pytest.mark.parametrize("name", ["colon", "estrogen", "cachexia", "gastric", "cervical"])
 def test_on_real_cohorts(public_data, name):
     task = load_task(name)

@@ -8,6 +8,7 @@ from rocpanel.model.formula import Formula
 _FAR_IN_SDS = 6
 # The log2 of an intensity or a count is below this.
 _LARGEST_LOG = 40
+_TYPICAL_LOG = 10
 _MOST_ROWS_COMPARED = 2000
 # Base, and what is added first: the logs that tables come in.
 _LOGS = ((2, 0), (2, 1), (np.e, 0), (np.e, 1), (10, 0), (10, 1))
@@ -36,9 +37,12 @@ def scale_warning(
         return None
     if library is None:
         # The second part allows for chance, the first for a cohort that is all of one class.
-        needed = 1 + 2.5 * np.sqrt(present.any(axis=0).sum() / len(values))
+        markers_a_sample = present.any(axis=0).sum() / len(values)
+        needed = 1 + 2.5 * np.sqrt(markers_a_sample)
+        # Where raw values are as small as logs, a few low ones can pass for logged by luck.
+        small = formula.scale.unlog(means[formula.measured]).max() < _TYPICAL_LOG
         undone, applied = _gains_from_logs(formula, means, sds, values)
-        if undone > needed:
+        if undone > needed + 3 * markers_a_sample * small:
             return f"These values look logged, unlike those in training, or units differ.{_REMEDY}"
         if applied > needed:
             return f"The training values look logged, unlike these, or units differ.{_REMEDY}"
