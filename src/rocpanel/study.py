@@ -1,5 +1,6 @@
 """A study as the rest of the package sees it, whatever file it came from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -54,3 +55,11 @@ class Study:
     warnings: tuple[str, ...] = ()
     source: str = "the table"
     measured: tuple[str, ...] = ()
+
+
+def without_columns(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """A view of the other columns, which pandas 2 would copy if these were sliced or dropped."""
+    rest = table.copy(deep=False) if names else table
+    for name in names:
+        del rest[name]
+    return rest

@@ -132,6 +132,9 @@ def test_a_large_matrix_in_another_layout_is_used_in_place(cohort, monkeypatch):
     copied = PanelClassifier().fit(X, y)
     monkeypatch.setattr(matrix, "_LARGEST_COPY", 0)
     assert np.shares_memory(PanelClassifier().prepare(X, y).matrix.features, X)
+    table = pd.DataFrame(X, columns=cohort[0].columns, copy=False)
+    table["sex"] = np.tile(["F", "M"], 45)
+    assert np.shares_memory(PanelClassifier(covariates="sex").prepare(table, y).matrix.features, X)
     np.testing.assert_allclose(PanelClassifier().fit(X, y).coef_, copied.coef_, rtol=1e-9)
 
 

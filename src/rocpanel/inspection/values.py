@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocpanel.study import Study
+from rocpanel.study import Study, without_columns
 
 BLOCK_CELLS = 1 << 18
 _MEDIAN_VALUES = 200_000
@@ -48,10 +48,7 @@ class Profile:
 
 def feature_matrix(study: Study) -> np.ndarray:
     """The values without the covariates. For a study that was read from a file, it is a view."""
-    features = study.X.copy(deep=False)
-    for name in study.covariates:
-        del features[name]  # pandas 2 copies the rest if they are sliced off or dropped.
-    matrix = features.to_numpy()
+    matrix = without_columns(study.X, study.covariates).to_numpy()
     return matrix if matrix.dtype.kind == "f" else matrix.astype(float)
 
 

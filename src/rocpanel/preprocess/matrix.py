@@ -10,6 +10,7 @@ from rocpanel.arrays import Floats, Ints
 from rocpanel.errors import InputError
 from rocpanel.model import ValueScale
 from rocpanel.model.columns import indicator, levels_of, numeric_values, term_label
+from rocpanel.study import without_columns
 
 _MOST_LEVELS = 50
 # Up to this size a matrix is copied into the one layout that is compiled already. Past it, the
@@ -69,12 +70,9 @@ def read_only(values: Floats) -> Floats:
 
 def split_table(table: pd.DataFrame, covariates: Ints) -> tuple[Matrix, ColumnNames]:
     """Part `table` into its features and the covariates at the given positions."""
-    positions = np.delete(np.arange(table.shape[1]), covariates)
-    if not len(positions):
+    measured = without_columns(table, table.columns[covariates].tolist())
+    if not measured.shape[1]:
         raise InputError("The table has no features to choose markers from.")
-    # A slice of a data frame is a view, where a list of positions is a copy.
-    unbroken = positions[-1] - positions[0] == len(positions) - 1
-    measured = table.iloc[:, slice(positions[0], positions[-1] + 1) if unbroken else positions]
     features = numeric_values(measured)
     if features.size <= _LARGEST_COPY:
         features = np.ascontiguousarray(features, dtype=float)
