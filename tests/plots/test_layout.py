@@ -14,7 +14,6 @@ from rocpanel import InputError, plots
 from rocpanel.plots.text import any_glyphs, fitted, width
 from tests.report.results import HOSTILE_MARKERS, result
 
-
 # Each figure, on the results that give it the most awkward text.
 FIGURES = {
     "signal": "roc_curve permutation_test split_aucs auc_by_size calibration selection_frequency "

@@ -42,8 +42,8 @@ def batches(result: Validated) -> Chart:
         [
             ("All samples", found.auc, *found.auc_interval),
             ("Within batches", effects.within_auc, *effects.within_interval),
-            ("Batch alone", effects.batch_auc),
-            *((f"Left out: {name}", auc) for name, auc in left_out.items()),
+            ("Batch alone", effects.batch_auc, np.nan, np.nan),
+            *((f"Left out: {name}", auc, np.nan, np.nan) for name, auc in left_out.items()),
         ],
         columns=["comparison", "auc", "low", "high"],
     )
