@@ -9,7 +9,7 @@ demo: $(VENV)/installed fresh-kernels
 	@$(BIN)/rocpanel demo --out rocpanel-demo --force
 
 test: $(VENV)/installed-dev fresh-kernels
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -22,7 +22,7 @@ bench: $(VENV)/installed-dev fresh-kernels
 
 # Numba checks only a kernel's own file, so it would keep a stale copy of one that it calls.
 fresh-kernels:
-	@newest=$$(find src -name '*.py' -exec ls -t {} + | head -n 1); \
+	@newest=$$(find src -name '*.py' -exec ls -t {} + | sed -n 1p); \
 	if [ -n "$$(find src -name '*.nbi' ! -newer "$$newest")" ]; then \
 		find src -name '*.nb[ic]' -delete; \
 	fi

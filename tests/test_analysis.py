@@ -67,6 +67,11 @@ def test_too_few_controls_for_the_specificity_is_a_warning():
     assert "takes at least 99 controls to set, and there are 30" in result.warnings[0]
 
 
+def test_fewer_markers_than_were_asked_for_is_a_warning():
+    result = analyse(make_study(), PanelClassifier(n_markers=4, candidates=["up", "down"]), **QUICK)
+    assert "4 markers were asked for" in result.warnings[0] and "at 2" in result.warnings[0]
+
+
 def test_refusals_come_before_the_validation(monkeypatch):
     monkeypatch.delattr(analysis, "validate")
     study = make_study()

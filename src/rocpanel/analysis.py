@@ -103,7 +103,7 @@ def analyse(
         n_unusable=classifier.n_unusable_,
         warnings=(
             *validation.warnings,
-            *_cut_off_warnings(study, classifier),
+            *_unmet_requests(study, classifier),
             *inspection.warnings,
         ),
     )
@@ -201,7 +201,10 @@ def _panel_table(
     return table.join(closest.rename(columns=names))
 
 
-def _cut_off_warnings(study: Study, classifier: BasePanel) -> Iterator[str]:
+def _unmet_requests(study: Study, classifier: BasePanel) -> Iterator[str]:
+    asked, found = getattr(classifier, "n_markers", None), len(classifier.markers_)
+    if asked and found < asked:
+        yield f"{asked} markers were asked for, and the search ran out of features at {found}."
     if classifier.specificity is not None:
         needed = math.ceil(classifier.specificity / (1 - classifier.specificity) - 1e-9)
         n_controls = int(np.count_nonzero(np.asarray(study.y) == 0))

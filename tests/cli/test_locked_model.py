@@ -49,10 +49,11 @@ def test_a_model_file_of_version_1_keeps_its_scores(rocpanel):
     ("change", "rows"),
     [
         (lambda table: table.iloc[:, ::-1], slice(None)),
+        (lambda table: table.rename(columns=str.upper), slice(None)),
         (lambda table: table[["sample", "m1", "sex", "m0"]][7:8], slice(7, 8)),
         (lambda table: table.set_index("sample").T.reset_index(names="feature"), slice(None)),
     ],
-    ids=["reordered", "one sample", "samples in columns"],
+    ids=["reordered", "upper case", "one sample", "samples in columns"],
 )
 def test_scores_do_not_depend_on_the_layout(cohort, rocpanel, expected, change, rows):
     change(cohort).to_csv("new.csv", index=False)

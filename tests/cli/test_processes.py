@@ -55,6 +55,12 @@ def wait_until(condition, running=None):
         time.sleep(0.01)
 
 
+def children_once_workers_start(process):
+    parent = psutil.Process(process.pid)
+    wait_until(lambda: len(parent.children()) >= 4, process)  # two trackers and two workers
+    return parent.children()
+
+
 def n_chunks_kept():
     with (
         suppress(sqlite3.OperationalError),
@@ -87,22 +93,19 @@ def test_a_run_resumes_after_ctrl_c_and_after_a_kill(rocpanel):
     arguments = f"{RUN} out --jobs 2".split()
 
     with started(WITH_WORKERS, *arguments) as process:
-        parent = psutil.Process(process.pid)
-        wait_until(lambda: len(parent.children()) >= 4, process)  # two trackers and two workers
-        children = parent.children()
+        children = children_once_workers_start(process)
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does
         out, err = process.communicate(timeout=PATIENCE)
         wait_until(lambda: all(map(has_ended, children)))
     assert (process.returncode, out) == (130, "")
     assert err.endswith("run the same command again to resume.\n") and "Traceback" not in err
 
-    kept = n_chunks_kept()
     with started(WITH_WORKERS, *arguments) as process:
-        wait_until(lambda: n_chunks_kept() > kept + 2, process)  # the parent does two itself
-        children = psutil.Process(process.pid).children()
+        children, kept = children_once_workers_start(process), n_chunks_kept()
+        wait_until(lambda: n_chunks_kept() > kept, process)
         process.kill()
         wait_until(lambda: all(map(has_ended, children)))
-    assert len(children) >= 4 and not Path("out/summary.json").exists()
+    assert not Path("out/summary.json").exists()
 
     status, _, err = rocpanel(f"{RUN} out")
     assert status == 0 and "Resuming" in err and not CHECKPOINT.exists()

@@ -51,8 +51,7 @@ def announce(study: Study) -> None:
     for left in study.exclusions:
         names = counted(len(left.names), left.kind)
         terminal.note(f"Left out {names} ({left.reason}): {listing(left.names, 3)}.")
-    for sentence in study.notes:
-        terminal.note(sentence)
+    terminal.note_some(study.notes)
 
 
 def input_files(call: Call) -> list[Path]:

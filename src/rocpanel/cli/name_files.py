@@ -48,6 +48,14 @@ def read_mapping(path: Path, needed: list[str]) -> dict[str, str]:
     return mapping
 
 
+def respellings(needed: list[str], columns: Iterable[str]) -> dict[str, str]:
+    """The columns that differ from a `needed` name only in letter case or spacing."""
+    present = set(columns)
+    absent = [name for name in needed if name not in present]
+    spare = _Spellings(present.difference(needed) if absent else ())
+    return {name: column for name in absent if (column := spare.find(name))}
+
+
 class _Spellings:
     """Names as spelled, or in any letter case where that leaves no choice."""
 

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
@@ -12,6 +12,7 @@ from rocpanel.errors import PanelWarning
 
 # Names come from users' files: none may move the cursor, recolour or reverse the text.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MOST_NOTES = 20
 _warned: set[str] = set()
 
 
@@ -21,6 +22,13 @@ def result(text: object) -> None:
 
 def note(text: object) -> None:
     _write(text, sys.stderr)
+
+
+def note_some(sentences: Sequence[str]) -> None:
+    for sentence in sentences[:_MOST_NOTES]:
+        note(sentence)
+    if len(sentences) > _MOST_NOTES:
+        note(f"And {len(sentences) - _MOST_NOTES:,} more such notes.")
 
 
 def warn(*sentences: str) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from rocpanel.cli import inputs, terminal
 from rocpanel.cli import options as o
+from rocpanel.cli.name_files import respellings
 from rocpanel.cli.outputs import ResultsFolder
 from rocpanel.cli.parser import Call
 from rocpanel.errors import InputError
@@ -26,6 +27,7 @@ def execute(call: Call) -> None:
     mapping = inputs.mapping_for(call, model)
     _require_own_covariates(call, model, mapping)
     study = _note_renamed_classes(_read(call, model, mapping), model)
+    mapping = respellings(model.columns, study.X.columns) | mapping
     inputs.announce(study)
     terminal.warn(*study.warnings)
 
@@ -47,8 +49,7 @@ def execute(call: Call) -> None:
             )
         except InputError as error:
             raise InputError(f"{study.source}: {error}") from None
-        for sentence in evaluation.notes:
-            terminal.note(sentence)
+        terminal.note_some(evaluation.notes)
         write_evaluation(evaluation, staging, provenance, study)
     terminal.result(f"\n{evaluation}\n\nReport: {folder.path / 'report.html'}")
 

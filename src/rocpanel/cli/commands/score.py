@@ -1,6 +1,7 @@
 """`rocpanel score`: a locked model on new samples. Loads neither scikit-learn nor the compiler."""
 
 from rocpanel.cli import inputs, terminal
+from rocpanel.cli.name_files import respellings
 from rocpanel.cli.outputs import save_table
 from rocpanel.cli.parser import Call
 from rocpanel.errors import InputError
@@ -12,6 +13,7 @@ def execute(call: Call) -> None:
     model = load_model(call.files["MODEL"])
     mapping = inputs.mapping_for(call, model)
     study = inputs.read_for_model(call, model, mapping)
+    mapping = respellings(model.columns, study.X.columns) | mapping
     inputs.announce(study)
     terminal.warn(*study.warnings)
     try:
@@ -19,12 +21,15 @@ def execute(call: Call) -> None:
         scores = model.score(match.table)
     except InputError as error:
         raise InputError(f"{study.source}: {error}") from None
-    for sentence in match.notes:
-        terminal.note(sentence)
+    terminal.note_some(match.notes)
 
     out = call.values["out"]
     save_table(out, scores, inputs.input_files(call), "force" in call.values)
-    if flagged := int((scores["warning"] != "").sum()):
-        terminal.warn(f"The `warning` column flags {counted(flagged, 'sample')}.")
+    flags = scores["warning"][scores["warning"] != ""]
+    if len(flags):
+        terminal.warn(
+            f"The `warning` column flags {counted(len(flags), 'sample')}, most often with "
+            f'"{flags.mode()[0]}".'
+        )
     calls = ", ".join(f"{(scores['call'] == name).sum():,} {name}" for name in model.classes)
     terminal.result(f"Scored {counted(len(scores), 'sample')}: called {calls}.\nScores: {out}")
