@@ -1,0 +1,1 @@
+"""Both papers repeated on their own data and designs."""
