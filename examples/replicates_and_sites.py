@@ -28,4 +28,5 @@ unaware = validate(classifier, X, y, n_permutations=0)
 aware = validate(classifier, X, y, batches=site, n_permutations=0)
 print(f"Site ignored:     AUC {unaware.auc:.2f}")
 print(f"Site alone:       AUC {aware.batches.batch_auc:.2f}")
-print(f"Within each site: AUC {aware.batches.within_auc:.2f}")
+low, high = aware.batches.within_interval
+print(f"Within each site: AUC {aware.batches.within_auc:.2f} ({low:.2f} to {high:.2f})")
