@@ -3,12 +3,12 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench fresh-kernels
+.PHONY: demo test lint bench
 
-demo: $(VENV)/installed fresh-kernels
+demo: $(VENV)/installed
 	@$(BIN)/rocpanel demo --out rocpanel-demo --force
 
-test: $(VENV)/installed-dev fresh-kernels
+test: $(VENV)/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/installed-dev
@@ -17,15 +17,8 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/installed-dev fresh-kernels
+bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
-
-# Numba checks only a kernel's own file, so it would keep a stale copy of one that it calls.
-fresh-kernels:
-	@newest=$$(find src -name '*.py' -exec ls -t {} + | sed -n 1p); \
-	if [ -n "$$(find src -name '*.nbi' ! -newer "$$newest")" ]; then \
-		find src -name '*.nb[ic]' -delete; \
-	fi
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -1,8 +1,18 @@
+from pathlib import Path
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rocpanel.compiled import exponentiate, kernel, kth_smallest, on_first_compilation, soft_log
+import rocpanel
+from rocpanel.compiled import (
+    exponentiate,
+    kernel,
+    kth_smallest,
+    on_first_compilation,
+    soft_log,
+    source_digest,
+)
 
 
 def test_exponential_matches_numpy_over_its_whole_range():
@@ -39,3 +49,15 @@ def test_compilation_is_announced_once_and_only_when_it_happens(tmp_path, monkey
     with on_first_compilation(lambda: announcements.append("again")):
         double(2)
     assert announcements == ["first"]
+
+
+def test_the_cache_follows_kernels_in_every_file(tmp_path):
+    (tmp_path / "plain.py").write_text("x = 1")
+    (tmp_path / "callee.py").write_text("@kernel\ndef f(): return 1")
+    before = source_digest(tmp_path)
+    (tmp_path / "plain.py").write_text("x = 2")
+    assert source_digest(tmp_path) == before
+    (tmp_path / "callee.py").write_text("@kernel\ndef f(): return 2")
+    assert source_digest(tmp_path) != before
+    cache_file = Path(soft_log._cache._cache_file._index_path).name
+    assert source_digest(Path(rocpanel.__file__).parent) in cache_file

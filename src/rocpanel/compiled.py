@@ -6,7 +6,9 @@ Kernels are written as plain loops: array expressions take several times longer 
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
@@ -17,10 +19,30 @@ from rocpanel.arrays import Floats
 _Result = TypeVar("_Result")
 
 
+def source_digest(package: Path) -> str:
+    """A short hash of every file in `package` that has kernels."""
+    sources = (path.read_bytes() for path in sorted(package.rglob("*.py")))
+    return sha256(b"".join(source for source in sources if b"@kernel" in source)).hexdigest()[:8]
+
+
+_DIGEST = source_digest(Path(__file__).parent)
+
+
 def _compiler(*liberties: str) -> Callable[[Callable[..., _Result]], Callable[..., _Result]]:
-    options: dict[str, Any] = {"cache": True, "error_model": "numpy", "fastmath": set(liberties)}
+    options: dict[str, Any] = {"error_model": "numpy", "fastmath": set(liberties), "nogil": True}
     # No kernel is called through a C pointer, and leaving that wrapper out shortens compilation.
-    return njit(nogil=True, no_cfunc_wrapper=True, **options)  # type: ignore[call-overload]
+    options["no_cfunc_wrapper"] = True
+
+    def compile_lazily(function: Callable[..., _Result]) -> Callable[..., _Result]:
+        # Numba checks only a kernel's own file, so after an upgrade it would keep the old copy of
+        # one that it calls from another. Its cache goes by name, so the name follows them all.
+        function.__qualname__ += f"_{_DIGEST}"
+        try:
+            return cast(Callable[..., _Result], njit(cache=True, **options)(function))
+        except RuntimeError:  # neither the install nor the home folder can be written to
+            return cast(Callable[..., _Result], njit(**options)(function))
+
+    return compile_lazily
 
 
 # Sums may be reordered, so that they vectorise. NaN and infinity keep their meaning.
