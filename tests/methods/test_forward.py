@@ -20,13 +20,15 @@ def literal_path(z, y, strengths, inflations, n_features, size):
     covariance = (np.cov(cases, bias=True) + np.cov(controls, bias=True)) / 2
     n = 4 / (1 / cases.shape[1] + 1 / controls.shape[1])
     sds = np.sqrt(np.diag(covariance))
-    noise = 0.6 * np.outer(sds, sds) / np.sqrt(n)
-    covariance = np.sign(covariance) * np.maximum(np.abs(covariance) - noise, 0)
     ridges = (40 / n) ** 1.5 * inflations**2 / np.maximum(strengths, 0.25) ** 0.75
-    np.fill_diagonal(covariance, sds**2 + ridges)
 
     def weights(panel):
-        return np.linalg.solve(covariance[np.ix_(panel, panel)], d[panel])
+        places, own = np.arange(1, len(panel) + 1), covariance[np.ix_(panel, panel)]
+        errors = np.outer(sds[panel], sds[panel]) / np.sqrt(n)
+        noise = 0.15 * np.minimum.outer(places, places).clip(max=5) * errors
+        shrunk = np.sign(own) * np.maximum(np.abs(own) - noise, 0)
+        np.fill_diagonal(shrunk, sds[panel] ** 2 + ridges[panel])
+        return np.linalg.solve(shrunk, d[panel])
 
     beam, path = [(0, [])], np.zeros((size, len(z)))
     for step in range(size):

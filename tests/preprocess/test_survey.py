@@ -62,6 +62,13 @@ def test_the_knee_follows_the_units():
     assert look(values * 1000).scale.log_knee == pytest.approx(1000 * look(values).scale.log_knee)
 
 
+def test_values_well_clear_of_zero_get_a_plain_log():
+    values = 100 + table("intensities")
+    assert look(values).scale.log_knee < values.min() / 5
+    values.ravel()[::50] /= 1e4
+    assert look(values).scale.log_knee > 100
+
+
 def test_unusable_features():
     gap = np.nan
     columns = {

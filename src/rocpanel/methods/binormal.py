@@ -13,8 +13,8 @@ from rocpanel.arrays import Flags, Floats, Ints
 from rocpanel.compiled import kernel, row_dot
 from rocpanel.preprocess.layout import Layout
 
-# Covariances are shrunk toward zero by this many standard errors.
-_COVARIANCE_NOISE = 0.6
+# Covariances with the k-th marker are shrunk toward zero by min(k, 5) x this many standard errors.
+_COVARIANCE_NOISE = 0.15
 _NEAR_COPY_CORRELATION = 0.95
 
 
@@ -90,7 +90,7 @@ def extended(panel: Panel, new: int, moments: Moments, ridges: Floats, chance: f
 
     centred = np.empty(len(shares))
     _centre(z[candidates[new]], shares, cell_edges, centred)
-    noise = _COVARIANCE_NOISE * sds[new] / np.sqrt(n_effective)
+    noise = _COVARIANCE_NOISE * min(size + 1, 5) * sds[new] / np.sqrt(n_effective)
     for j in range(n_candidates):
         covariance = row_dot(z, candidates[j], centred)
         factor[size, j] = np.copysign(max(abs(covariance) - noise * sds[j], 0.0), covariance)

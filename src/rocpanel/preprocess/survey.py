@@ -150,7 +150,10 @@ def _log_knee(ascending: Floats, log: Choice, counts: bool) -> float | None:
         return None
     # The more values are at or below zero, the higher the noise reaches into the positive ones.
     noise_share = 0.05 + 1 - len(positive) / len(ascending)
-    return 2 * float(positive[int(len(positive) * min(noise_share, 0.5))])
+    noise = float(positive[int(len(positive) * min(noise_share, 0.5))])
+    # A plain log is safe, and best, where even the lowest values stay well clear of zero.
+    clearance = max(ascending[len(ascending) // 200], 0) / noise
+    return 2 * noise * float(np.clip(1.5 - 5 * clearance, 0.05, 1))
 
 
 @kernel
