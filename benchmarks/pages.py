@@ -54,3 +54,12 @@ def _processor() -> str:
         if line.startswith("model name"):
             return line.partition(":")[2].strip()
     return platform.processor() or platform.machine()
+
+
+def target_table(rows: list[tuple[str, float, float]], spec: str, *, most: bool = False) -> str:
+    """Rows of (what, measured, bound), each marked as met or missed. A bound is a least value,
+    unless `most`."""
+    table = pd.DataFrame(rows, columns=["target", "measured", "at most" if most else "at least"])
+    met = table.iloc[:, 1] <= table.iloc[:, 2] if most else table.iloc[:, 1] >= table.iloc[:, 2]
+    table["result"] = met.map({True: "met", False: "**missed**"}).where(table.iloc[:, 2].notna())
+    return markdown_table(table.astype(dict.fromkeys(table.columns[1:3], float)), spec)

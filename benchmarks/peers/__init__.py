@@ -4,7 +4,7 @@
 |---|---|
 | `lasso`, `elastic_net` | glmnet (alpha 1, 0.5): the last model on a fine path within the size |
 | `multinomial_lasso` | the same, with one panel shared by all classes |
-| `abess` | best-subset logistic regression with a small ridge |
+| `abess`, `abess_small_ridge` | best-subset logistic regression; ridge 5 (its best), or 0.01 |
 | `mrmr` | minimum redundancy, maximum relevance, then ridge logistic regression |
 | `cv_glmnet`, `cv_adelie`, `cv_abess` | the best by 5-fold cross-validation, up to the size |
 """

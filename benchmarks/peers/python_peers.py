@@ -5,6 +5,7 @@ Each peer returns, for one size, the intercept and then a weight a feature.
 
 import sys
 import time
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -28,8 +29,8 @@ def on_input_scale(intercept, weights, mean, sd):
     return np.r_[intercept - (weights / sd) @ mean, weights / sd]
 
 
-def best_subset(X, y, folds, size):
-    fit = abess.LogisticRegression(support_size=[size], alpha=[ABESS_RIDGE]).fit(X, y)
+def best_subset(X, y, folds, size, ridge=ABESS_RIDGE):
+    fit = abess.LogisticRegression(support_size=[size], alpha=[ridge]).fit(X, y)
     return np.r_[fit.intercept_, fit.coef_]
 
 
@@ -88,7 +89,13 @@ def cv_adelie(X, y, folds, size):
     return on_input_scale(path.intercepts[best], path.betas[best].toarray()[0], mean, sd)
 
 
-PEERS = {"abess": best_subset, "mrmr": mrmr, "cv_abess": cv_abess, "cv_adelie": cv_adelie}
+PEERS = {
+    "abess": best_subset,
+    "abess_small_ridge": partial(best_subset, ridge=0.01),
+    "mrmr": mrmr,
+    "cv_abess": cv_abess,
+    "cv_adelie": cv_adelie,
+}
 
 
 def serve(folder):

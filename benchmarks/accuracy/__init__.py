@@ -1,0 +1,1 @@
+"""Held-out AUC at a given panel size, beside the peers."""
