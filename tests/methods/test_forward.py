@@ -33,7 +33,8 @@ def literal_path(z, y, strengths, inflations, n_features, size):
     beam, path = [(0, [])], np.zeros((size, len(z)))
     for step in range(size):
         rivals = {}
-        for total, panel in beam:
+        for rank, (total, panel) in enumerate(beam):
+            total -= 1e-9 * rank
             for j in set(range(len(z))) - set(panel):
                 gain = d[[*panel, j]] @ weights([*panel, j]) - d[panel] @ weights(panel)
                 sure = max(gain - 1.2 * np.log(max(n_features, 100)) / n, 0)

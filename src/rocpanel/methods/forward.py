@@ -124,7 +124,8 @@ def _select(
                     objective, z, candidates, parents[b].order, weights, merits[b], trust, ridges
                 )
             if not _is_in(beam, parents[b].order, new):
-                totals[len(beam)] = max(merits[b, new], 0.0)
+                # Two orders of the same markers can tie; the better parent wins, not rounding.
+                totals[len(beam)] = max(merits[b, new] - 1e-9 * len(beam), 0.0)
                 beam.append(extended(parents[b], new, moments, ridges, chance))
             merits[b, new] = -1.0
         if not beam:
