@@ -182,6 +182,8 @@ def on_lambda(sweep: pd.DataFrame) -> Iterator[Claim]:
             f"{first:.3f} to {last:.3f}",
             (last > first) == rises,
         )
+    spread = np.ptp(sweep.loc[1:, "error"].to_numpy())
+    yield Claim("Range of test error from lambda 1 up", "stable", f"{spread:.3f}", spread <= SLIGHT)
 
 
 def on_prostate(comparisons: dict[str, Comparison]) -> Iterator[Claim]:

@@ -70,7 +70,7 @@ def _study(raw: pd.DataFrame, filtered: pd.DataFrame, y, nested: TGDRClassifier)
         taus=_fitted(clone(SCREENED).set_params(**TAU_OPTIONS), X, y).tau_table_,
         screened=X.columns,
         genes=_genes(X, y),
-        stops=_stops(nested, raw, y, paper_order.test_rows[:N_SIDE_SPLITS]),
+        stops=_stops(nested, raw, y, paper_order.test_rows),
     )
 
 

@@ -106,7 +106,7 @@ def on_microarrays(studies: dict[str, Microarray], by_nodes: tuple[float, float]
     for name, study in studies.items():
         at_limit = study.stops.eq(study.stops["limit"], axis=0).mean()
         yield (
-            f"With the defaults on {len(study.stops)} training sets of raw {name}, "
+            f"With the defaults on {len(study.stops):,} training sets of raw {name}, "
             f"{at_limit['chosen']:.1%} of fits stop at the step limit, and the CV curve's highest "
             f"point is there in {at_limit['top']:.1%}."
         )

@@ -50,9 +50,8 @@ def on_splits(estimator, X, y, n_splits, n_permutations=0, train_fraction=2 / 3)
 def on_one_split(estimator, X, y, train, test, rng) -> dict[str, float]:
     """One tuned fit as `validate` makes it, with the error on its training rows too."""
     task = estimator.prepare(X, y)
-    found = PanelLearner(task.matrix, task.plan).predict(
-        task.labels.take(train), train, np.arange(len(y)), rng, True
-    )
+    predict = PanelLearner(task.matrix, task.plan).fit(task.labels.take(train), train, rng, True)
+    found = predict(np.arange(len(y)))
     wrong = found.calls != y
     return {
         "n_markers": len(found.markers),
