@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rocpanel.errors import InputError
 from rocpanel.fitting.classes import Classes
 from rocpanel.fitting.labels import Labels
 from rocpanel.fitting.plan import Plan
@@ -21,6 +22,8 @@ class Task:
     def lock(self, fit: Fit) -> LockedPanel:
         """Put names on a fit."""
         used, formula = fit.panel(fit.point)
+        if not len(used):
+            raise InputError("No feature differs between the classes at all. Check the labels.")
         terms = fit.terms
         named = tuple(
             Term(*self.names.term(terms.columns[t]), float(terms.means[t]), float(terms.sds[t]))

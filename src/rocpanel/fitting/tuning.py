@@ -128,7 +128,10 @@ def _pose(
     forced = terms.columns.searchsorted(np.concatenate([covariates, included]))
     forced = forced[terms.gains[forced] > 0]
     n_covariates = int(np.count_nonzero(forced >= len(measured)))
-    free = kept[:, measured]
+    varies = terms.gains[: len(measured)] > 0  # a feature can be constant once it is per million
+    free = kept[:, measured] & varies
+    if not free.any(axis=1).all():
+        raise InputError("No feature varies among the training samples once it is normalised.")
     free[:, measured.searchsorted(included)] = False
     problems = []
     for fit, row in enumerate(free):
