@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.cohorts import CHECKOUT
+from benchmarks.memory import megabytes
 from benchmarks.pages import markdown_table, write_page
 from rocpanel.inspection import inspect_study
 from rocpanel.readers import read_study
@@ -22,10 +23,6 @@ SAMPLES, FEATURES = 500, 50_000
 SMALL, LARGE = (60, 200), (100, 10_000)
 
 
-def _megabytes(field: str) -> float:
-    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024e-6
-
-
 def _measure_here(task: str, argument: str) -> dict[str, float]:
     if task.startswith("inspect"):
         shape, random = json.loads(argument), np.random.default_rng(0)
@@ -34,7 +31,7 @@ def _measure_here(task: str, argument: str) -> dict[str, float]:
             np.rint(np.exp(np.add(values, 3, out=values), out=values), out=values)
         y = pd.Series(np.arange(shape[0]) % 2)
         study = Study(pd.DataFrame(values, copy=False), y, ("control", "case"))
-    before, start = _megabytes("VmRSS"), time.perf_counter()
+    before, start = megabytes("VmRSS"), time.perf_counter()
     if task == "pandas":
         pd.read_csv(argument, low_memory=False)
     elif task == "pandas default":
@@ -43,7 +40,7 @@ def _measure_here(task: str, argument: str) -> dict[str, float]:
         read_study(argument, label="label", case="case")
     else:
         inspect_study(study)
-    return {"seconds": time.perf_counter() - start, "MB": _megabytes("VmHWM") - before}
+    return {"seconds": time.perf_counter() - start, "MB": megabytes("VmHWM") - before}
 
 
 def measure(task: str, argument: object, repeats: int = 1) -> dict[str, float]:

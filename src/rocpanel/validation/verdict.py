@@ -71,7 +71,7 @@ def judge(
 
 def _compare(name: str, row: pd.Series, metric: Metric, scope: str) -> str | None:
     subject = f"the {name[0].lower()}{name[1:]}"
-    change = f"{row['difference']:+.3f}, 95% interval {row['low']:+.3f} to {row['high']:+.3f}"
+    change = f"{row['difference']:+z.3f}, 95% interval {row['low']:+z.3f} to {row['high']:+z.3f}"
     if name == CLINICAL_BASELINE:
         return f"The markers change the {metric.name} of the clinical model{scope} by {change}."
     if row["high"] < 0:
