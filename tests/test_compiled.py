@@ -10,6 +10,7 @@ from rocpanel.compiled import (
     kernel,
     kth_smallest,
     on_first_compilation,
+    row_dots,
     soft_log,
     source_digest,
 )
@@ -61,3 +62,12 @@ def test_the_cache_follows_kernels_in_every_file(tmp_path):
     assert source_digest(tmp_path) != before
     cache_file = Path(soft_log._cache._cache_file._index_path).name
     assert source_digest(Path(rocpanel.__file__).parent) in cache_file
+
+
+@given(st.lists(st.integers(0, 5), max_size=11))
+def test_row_dots_match_a_matrix_product(rows):
+    rng = np.random.default_rng(0)
+    matrix, vector, out = rng.normal(size=(6, 37)), rng.normal(size=37), np.empty(len(rows))
+    row_dots(matrix, np.array(rows, dtype=np.int64), vector, out)
+    np.testing.assert_allclose(out, matrix[rows] @ vector)
+    assert len(set(out)) == len(set(rows))

@@ -1,4 +1,4 @@
-from rocpanel.cli import main
+from rocpanel.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(program())

@@ -14,7 +14,7 @@ import numpy as np
 from numba import njit
 from numba.core import event
 
-from rocpanel.arrays import Floats
+from rocpanel.arrays import Floats, Ints
 
 _Result = TypeVar("_Result")
 
@@ -94,6 +94,23 @@ def row_dot(matrix: Floats, row: int, vector: Floats) -> float:
     for i in range(len(vector)):
         total += matrix[row, i] * vector[i]
     return total
+
+
+@kernel
+def row_dots(matrix: Floats, rows: Ints, vector: Floats, out: Floats) -> None:
+    """The same for many rows. Four at a time share a loop, whose set-up outweighs a short row."""
+    last = len(rows) - 1
+    for first in range(0, len(rows), 4):
+        # Past the end the last row is repeated, so that equal rows always give equal sums.
+        second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        a, b, c, d = rows[first], rows[second], rows[third], rows[fourth]
+        sum_a = sum_b = sum_c = sum_d = 0.0
+        for i in range(len(vector)):
+            sum_a += matrix[a, i] * vector[i]
+            sum_b += matrix[b, i] * vector[i]
+            sum_c += matrix[c, i] * vector[i]
+            sum_d += matrix[d, i] * vector[i]
+        out[first], out[second], out[third], out[fourth] = sum_a, sum_b, sum_c, sum_d
 
 
 @kernel

@@ -7,9 +7,16 @@ from importlib import import_module
 from rocpanel.cli import terminal
 from rocpanel.cli.parser import parse
 from rocpanel.cli.stopping import stoppable
+from rocpanel.collector import collect_rarely
 from rocpanel.errors import InputError
 
 _BAD_INPUT = 2
+
+
+def program() -> int:
+    """The installed command."""
+    collect_rarely()
+    return main()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocpanel.arrays import Flags, Floats, Ints
-from rocpanel.compiled import kernel, row_dot
+from rocpanel.compiled import kernel, row_dot, row_dots
 from rocpanel.preprocess.layout import Layout
 
 # Covariances with the k-th marker are shrunk toward zero by min(k, 5) x this many standard errors.
@@ -91,8 +91,9 @@ def extended(panel: Panel, new: int, moments: Moments, ridges: Floats, chance: f
     centred = np.empty(len(shares))
     _centre(z[candidates[new]], shares, cell_edges, centred)
     noise = _COVARIANCE_NOISE * min(size + 1, 5) * sds[new] / np.sqrt(n_effective)
+    row_dots(z, candidates, centred, factor[size])
     for j in range(n_candidates):
-        covariance = row_dot(z, candidates[j], centred)
+        covariance = factor[size, j]
         factor[size, j] = np.copysign(max(abs(covariance) - noise * sds[j], 0.0), covariance)
         if abs(covariance) > 0.7 * sds[j] * sds[new] and not closed[j]:
             closed[j] = _is_near_copy(moments, j, new, chance)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rocpanel.arrays import Flags, Floats, Ints
-from rocpanel.compiled import kernel, row_dot
+from rocpanel.compiled import kernel, row_dot, row_dots
 from rocpanel.methods.base import Method, Path, Problem
 from rocpanel.preprocess.screening import Screen
 
@@ -74,7 +74,7 @@ def lasso_path(
     residuals, active = np.empty(responses.shape), np.zeros(n_candidates, np.bool_)
     for j in range(n_forced):
         active[j] = True
-    penalty = np.inf
+    slopes, penalty = np.empty((n_scores, n_candidates)), np.inf
     for step in range(_N_PENALTIES):
         violated, steepest = True, 0.0
         while violated:
@@ -82,17 +82,19 @@ def lasso_path(
                 z, candidates, n_forced, active, penalty, responses, shares, beta, logits, residuals
             )
             violated = False
+            for k in range(n_scores):
+                row_dots(z, candidates, residuals[k], slopes[k])
             for j in range(n_candidates):
                 if not active[j]:
                     squares = 0.0
                     for k in range(n_scores):
-                        squares += row_dot(z, candidates[j], residuals[k]) ** 2
-                    steepest = max(steepest, np.sqrt(squares))
+                        squares += slopes[k, j] ** 2
+                    steepest = max(steepest, squares)
                     active[j] = squares > penalty**2
                     violated |= active[j]
         size = 0
         for j in range(n_covariates, n_candidates):
-            active[j] = j < n_forced or row_dot(beta, j, beta[j]) > 0
+            active[j] = active[j] and (j < n_forced or row_dot(beta, j, beta[j]) > 0)
             size += active[j]
         if step and size > most_markers:
             break
@@ -101,7 +103,7 @@ def lasso_path(
             for j in range(n_candidates):
                 for k in range(n_scores):
                     path[point, j, k] = beta[j, k]
-        penalty = _PENALTY_RATIO * (penalty if step else steepest)
+        penalty = _PENALTY_RATIO * (penalty if step else np.sqrt(steepest))
     return path, penalties
 
 

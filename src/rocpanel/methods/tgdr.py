@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from rocpanel.arrays import Floats, Ints
-from rocpanel.compiled import kernel, row_dot
+from rocpanel.compiled import kernel, row_dot, row_dots
 from rocpanel.errors import InputError
 from rocpanel.methods.base import Method, Path, Problem
 from rocpanel.methods.plateau import plateau_centre
@@ -139,7 +139,8 @@ def descend(
     last_pull = np.zeros((n_scores, n_rows))
     # A candidate's gradient is at most its `ceiling` plus the distance travelled so far.
     lengths, ceilings = np.zeros(n_candidates), np.empty(n_candidates)
-    fresh, norm = np.empty(n_candidates, np.int64), 0.0
+    fresh, terms = np.empty(n_candidates + 1, np.int64), np.empty(n_candidates, np.int64)
+    products, norm = np.empty(n_candidates), 0.0
     for c in range(n_candidates):
         ceilings[c] = np.inf
         norm = max(norm, np.sqrt(row_dot(z, candidates[c], z[candidates[c]])))
@@ -169,13 +170,16 @@ def descend(
         fresh[0], fresh[n_fresh - 1] = runner_up, leader
         for sweep in range(2):
             for f in range(done, n_fresh):
-                j, squares = np.uint64(fresh[f]), 0.0
-                for k in range(n_scores):
-                    gradient[j, k] = row_dot(z, candidates[j], pull[k]) / sigma
-                    if fresh[f] == anchors[k]:
-                        gradient[j, k] = 0.0
-                    squares += gradient[j, k] ** 2
-                lengths[j], ceilings[j] = np.sqrt(squares), -np.inf
+                terms[f], lengths[fresh[f]] = candidates[fresh[f]], 0.0
+            for k in range(n_scores):
+                row_dots(z, terms[done:n_fresh], pull[k], products[done:])
+                for f in range(done, n_fresh):
+                    j = np.uint64(fresh[f])
+                    gradient[j, k] = 0.0 if fresh[f] == anchors[k] else products[f] * (1 / sigma)
+                    lengths[j] += gradient[j, k] ** 2
+            for f in range(done, n_fresh):
+                j = np.uint64(fresh[f])
+                lengths[j], ceilings[j] = np.sqrt(lengths[j]), -np.inf
                 if lengths[j] > top and fresh[f] >= n_forced:
                     top = lengths[j]
                     if fresh[f] != leader:
@@ -184,9 +188,8 @@ def descend(
             if sweep == 0:
                 floor = tau * top - travelled * (1 + 1e-9)
                 for c in range(n_candidates):
-                    if ceilings[c] >= floor:
-                        fresh[n_fresh] = c
-                        n_fresh += 1
+                    fresh[np.uint64(n_fresh)] = c  # with no branch, which would be mispredicted
+                    n_fresh += ceilings[c] >= floor
         largest[iteration] = top
 
         n_moving = 0

@@ -10,6 +10,7 @@ from functools import cache
 
 from joblib import Parallel, delayed
 
+from rocpanel.collector import collect_rarely
 from rocpanel.validation.job import Job, Trial
 from rocpanel.validation.journal import Finished
 from rocpanel.validation.learners import PanelLearner
@@ -65,6 +66,7 @@ def _initializer() -> Callable[[int], None]:
             os._exit(1)
 
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        collect_rarely()
         if os.name == "posix":  # elsewhere an orphan keeps its parent's id
             threading.Thread(target=watch, daemon=True).start()
 
