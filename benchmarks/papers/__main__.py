@@ -1,18 +1,10 @@
-"""Write docs/benchmarks/papers.md. Finished fits are kept, even if the library changes."""
-
-import argparse
+"""Write docs/benchmarks/papers.md."""
 
 from benchmarks.pages import PAGES, write_page
 from benchmarks.papers import claims, figures, microarrays, page, simulations, spectra
-from benchmarks.papers.repeats import MEMORY
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.papers", description=__doc__)
-    parser.add_argument("--recompute", action="store_true", help="discard the kept fits first")
-    if parser.parse_args().recompute:
-        MEMORY.clear(warn=False)
-
     studies = {"Colon": microarrays.colon(), "Estrogen": microarrays.estrogen()}
     grid_2005, grid_2007 = simulations.grid_2005(), simulations.grid_2007()
     sweep, prostate, liver = simulations.lambda_sweep(), spectra.prostate(), spectra.liver()

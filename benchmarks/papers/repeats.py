@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from joblib import Memory
 
-from benchmarks.cohorts import CHECKOUT, REPORTING_SEED
+from benchmarks import kept
+from benchmarks.cohorts import REPORTING_SEED
 from rocpanel import validate
 from rocpanel.roc import auc
 from rocpanel.validation.learners import PanelLearner
 
-MEMORY = Memory(CHECKOUT / "benchmarks" / ".cache" / "papers", verbose=0)
+MEMORY = kept.memory("papers")
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def speed_page() -> None:
         ),
         *((f"Workers: {name}", value, 1.8) for name, value in workers["speed-up"].iloc[1:].items()),
     ]
-    limits = {"`--help`": 0.3, "`run`": 15, "The 2005": 10, "Compilation": 30, "`score`, 100 ": 1}
+    limits = {"`--help`": 0.3, "`run`": 15, "The ": 10, "Compilation": 30, "`score`, 100 ": 1}
     most = [
         (name, value, next((s for start, s in limits.items() if name.startswith(start)), np.nan))
         for name, value in commands.items()

@@ -18,6 +18,14 @@ from rocpanel.study import Study
 
 SHAPES = ((90, 1_000), (3_000, 5_000))
 N_SPLITS = 20
+PROTOCOL = """
+import sys
+from rocpanel import TGDRClassifier, read_study, validate
+
+study = read_study(sys.argv[1], label="label", case="tumor")
+sizes = {"n_splits": 1000, "n_permutations": 1000, "splits_per_permutation": 1}
+validate(TGDRClassifier(), study.X, study.y, **sizes)
+"""
 
 
 def _study(n: int, p: int, n_classes: int = 2) -> tuple[pd.DataFrame, np.ndarray]:
@@ -104,7 +112,11 @@ def measure_commands() -> pd.Series:
             times[f"`run` on Colon, `--method {method}`"] = _command(
                 *run, "--method", method, repeats=2
             )
-        times["The 2005 protocol on Colon"] = _command(
+        script = [sys.executable, "-c", PROTOCOL, colon]
+        times["The 2005 protocol on Colon, as a script"] = min(
+            seconds(subprocess.run, script, check=True, capture_output=True) for _ in range(2)
+        )
+        times["The same by `run`, which adds baselines and a report"] = _command(
             *run, "--method", "tgdr", *protocol, repeats=2
         )
         brief = (*run, "--splits", 2, "--permutations", 0)

@@ -1,21 +1,17 @@
 """Write docs/benchmarks/validity.md. Finished rows are kept until the code behind them changes."""
 
 import argparse
-import hashlib
 import sys
 from pathlib import Path
 
 import pandas as pd
-from joblib import Memory, Parallel, delayed
+from joblib import Parallel, delayed
 
-import rocpanel
-from benchmarks.cohorts import CHECKOUT, REPORTING_SEED
+from benchmarks import kept
+from benchmarks.cohorts import REPORTING_SEED
 from benchmarks.pages import write_page
 from benchmarks.validity import measurements, page
 from benchmarks.validity.designs import METHODS, Design
-
-CACHE = CHECKOUT / "benchmarks" / ".cache" / "validity"
-LAYERS = "roc model preprocess objectives methods fitting estimators validation"
 
 # Each row is a design and its number of data sets.
 NOISE = [
@@ -58,13 +54,6 @@ SECTIONS = {
 }
 
 
-def code_digest() -> str:
-    package, here = Path(rocpanel.__file__).parent, Path(__file__).parent
-    files = [file for layer in LAYERS.split() for file in sorted((package / layer).glob("*.py"))]
-    files += [package / "compiled.py", here / "designs.py", here / "measurements.py"]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.validity", description=__doc__)
     parser.add_argument("--jobs", type=int, default=-1, help="processes; by default one a core")
@@ -73,7 +62,8 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     options = parser.parse_args()
 
-    memory, tables = Memory(CACHE / code_digest(), verbose=0), {}
+    here, tables = Path(__file__).parent, {}
+    memory = kept.memory("validity", here / "designs.py", here / "measurements.py")
     for section in options.only:
         measure, rows = SECTIONS[section]
         rows = [(design, max(round(n_sets * options.share), 1)) for design, n_sets in rows]
