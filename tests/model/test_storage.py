@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from rocpanel import InputError, PanelClassifier, load_model
+from rocpanel.model import save_model
 from tests.model.cohorts import counts, intensities, with_covariates
 
 SCORE = """
@@ -39,10 +40,10 @@ def path(tmp_path):
 def test_a_loaded_model_scores_exactly_as_the_saved_one(tmp_path, data, options):
     X, y = data
     model = PanelClassifier(**options).fit(X, y).lock()
-    model.save(tmp_path / "a.json")
+    save_model(model, tmp_path / "a.json")
     loaded = load_model(tmp_path / "a.json")
     pd.testing.assert_frame_equal(loaded.score(X), model.score(X), check_exact=True)
-    loaded.save(tmp_path / "b.json")
+    save_model(loaded, tmp_path / "b.json")
     assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
 
 

@@ -22,7 +22,7 @@ from rocpanel.fitting import Fit, Plan, Task, tune
 from rocpanel.fitting.classes import encode_labels
 from rocpanel.fitting.substitutes import find_substitutes
 from rocpanel.methods import Method
-from rocpanel.model import LockedPanel
+from rocpanel.model import LockedPanel, save_model
 from rocpanel.model.columns import name_some
 from rocpanel.preprocess.matrix import split_table
 from rocpanel.preprocess.survey import Choice, ScaleOptions
@@ -183,7 +183,7 @@ class BasePanel(SelectorMixin, ClassifierMixin, BaseEstimator):
 
     def save(self, path: str | Path) -> None:
         """Write the locked panel as JSON, for `load_model` and `rocpanel score`."""
-        self.lock().save(path)
+        save_model(self.lock(), path)
 
     def substitutes(
         self,

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -116,11 +115,6 @@ class LockedPanel:
     def shifts(self, values: Floats) -> Floats:
         """How far `values` are from the training means, in training SDs, after any log."""
         return shifts(self.formula, *self._training_moments(), values)
-
-    def save(self, path: str | Path) -> None:
-        from rocpanel.model.storage import save_model  # which needs this class
-
-        save_model(self, path)
 
     def _read(self, table: pd.DataFrame) -> tuple[Floats, Floats | None]:
         """The values, and any counts that they were divided by."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from rocpanel import plots
 from rocpanel.analysis import Analysis, pairwise_table
 from rocpanel.files import write_atomically, write_csv
+from rocpanel.model import save_model
 from rocpanel.report import fingerprint
 from rocpanel.report.figures import evaluation_figures, run_figures, write_figures
 from rocpanel.report.pages import evaluation_page, pairwise_page, run_page
@@ -73,7 +74,7 @@ def write_pairwise(
 
 def _write_run(analysis: Analysis, folder: Path, summary: Summary) -> None:
     splits = analysis.validation.splits.reset_index()
-    analysis.model.save(folder / "model.json")
+    save_model(analysis.model, folder / "model.json")
     write_csv(folder / "panel.csv", analysis.panel.reset_index())
     write_csv(folder / "splits.csv", splits.assign(markers=splits["markers"].map("; ".join)))
     write_csv(folder / "substitutes.csv", analysis.substitutes)
