@@ -3,14 +3,13 @@
 This is the compiled twin of `Formula.terms`; a test holds the two together.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from rocpanel.arrays import Floats, Ints
-from rocpanel.compiled import kernel, row_dot, soft_log
+from rocpanel.compiled import kernel, row_dots, soft_log
 from rocpanel.model import Formula
 from rocpanel.preprocess.matrix import Matrix, read_only
 from rocpanel.preprocess.survey import Reading, Survey, read
@@ -80,11 +79,13 @@ class TermMaker:
 
     def products(self, columns: Ints, vectors: Floats) -> Floats:
         """Vectors x columns: each vector's product with each term, a few terms at a time."""
-        return np.hstack([_products(self.make(part).z, vectors) for part in self._parts(columns)])
-
-    def _parts(self, columns: Ints) -> Iterator[Ints]:
+        products = np.empty((len(vectors), len(columns)))
         step = max(64, _CELLS_AT_A_TIME // len(self.rows))
-        return (columns[start : start + step] for start in range(0, len(columns), step))
+        for start in range(0, len(columns), step):
+            z = self.make(columns[start : start + step]).z
+            for vector, out in zip(vectors, products, strict=True):
+                row_dots(z, np.arange(len(z)), vector, out[start:])
+        return products
 
 
 @kernel
@@ -161,12 +162,3 @@ def _squash_width(mean_distance: float, n_rows: int) -> float:
     """
     light_tails = min(max((mean_distance - 0.72) / 0.06, 0.0), 1.0)
     return 1.5 * (1 + light_tails * min(max(n_rows - 100, 0) / 300, 3.0))
-
-
-@kernel
-def _products(z: Floats, vectors: Floats) -> Floats:
-    products = np.empty((len(vectors), len(z)))
-    for j in range(len(z)):
-        for v in range(len(vectors)):
-            products[v, j] = row_dot(z, j, vectors[v])
-    return products
