@@ -77,9 +77,13 @@ def sheltered_workers() -> Iterator[None]:
     if os.name != "posix":
         yield
         return
+    # After a sudden exit the trackers remove the pool's locks. That is their job, and no news.
+    filters = os.environ.get("PYTHONWARNINGS", "")
+    os.environ["PYTHONWARNINGS"] = f"{filters},ignore:resource_tracker:UserWarning".lstrip(",")
     resource_tracker.ensure_running()  # its start would lift the block
     earlier = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
     finally:
+        os.environ["PYTHONWARNINGS"] = filters
         signal.pthread_sigmask(signal.SIG_SETMASK, earlier)

@@ -6,6 +6,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 
 from joblib import Parallel, delayed
@@ -47,11 +48,31 @@ def run_on_workers(
         batch_size=1,
         **({"backend": "threading"} if threads else backend),
     )
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), ExitStack() as stack:
         warnings.filterwarnings("ignore", ".*tasks .*(cancelled|not used)", module="joblib")
-        yield from pool(delayed(job.run)(chunk) for chunk in chunks)
+        with _ctrl_c_held_back():
+            results = stack.enter_context(closing(pool(delayed(job.run)(c) for c in chunks)))
+        yield from results
     if not threads:
         _last_used = time.monotonic()
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Act on Ctrl-C after the block. joblib cannot end a worker that it was halfway through
+    starting, and that worker would die with a traceback."""
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    heard = []
+    signal.signal(signal.SIGINT, lambda *arguments: heard.append(arguments))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if heard:
+            handler(*heard[0])
 
 
 @cache  # joblib keeps its workers only while their initializer is the same
