@@ -14,6 +14,7 @@ from benchmarks.cohorts import CHECKOUT
 from benchmarks.memory import megabytes
 from benchmarks.pages import markdown_table, write_page
 from rocpanel.inspection import inspect_study
+from rocpanel.outcomes import outcome_of
 from rocpanel.readers import read_study
 from rocpanel.study import Study
 from tests.readers.writers import WRITERS, random_study
@@ -30,7 +31,7 @@ def _measure_here(task: str, argument: str) -> dict[str, float]:
         if task == "inspect counts":
             np.rint(np.exp(np.add(values, 3, out=values), out=values), out=values)
         y = pd.Series(np.arange(shape[0]) % 2)
-        study = Study(pd.DataFrame(values, copy=False), y, ("control", "case"))
+        study = Study(pd.DataFrame(values, copy=False), y, outcome_of(("control", "case")))
     before, start = megabytes("VmRSS"), time.perf_counter()
     if task == "pandas":
         pd.read_csv(argument, low_memory=False)

@@ -7,7 +7,8 @@ from sklearn.metrics import roc_auc_score
 
 from rocpanel import InputError, PanelClassifier, analyse, analysis, validate
 from rocpanel.analysis import class_pairs, pairwise_table
-from rocpanel.study import Study
+from rocpanel.study import Design
+from tests.studies import study_from
 
 QUICK = {"n_splits": 6, "n_permutations": 0, "n_jobs": 1, "progress": False}
 
@@ -20,7 +21,7 @@ def make_study(classes=("healthy", "cancer"), **fields):
     X["up"] += 1.5 * y
     X["down"] -= 1.5 * y
     X.index = [f"s{i}" for i in range(len(y))]
-    return Study(X=np.exp(X + 5), y=pd.Series(y, X.index), classes=classes, **fields)
+    return study_from(np.exp(X + 5), y, classes, **fields)
 
 
 def test_the_panel_table_follows_the_case_and_the_validation_is_validates():
@@ -55,7 +56,9 @@ def test_the_design_reaches_the_validation_and_the_model():
     study = make_study(covariates=("d",))
     site = pd.Series(np.where(np.arange(60) % 10, study.y, 1 - study.y), study.X.index)
     pair = study.y * 100 + study.y.groupby(study.y).cumcount() // 2
-    result = analyse(replace(study, groups=pair, batches=site), PanelClassifier(), **QUICK)
+    result = analyse(
+        replace(study, design=Design.of(60, groups=pair, batches=site)), PanelClassifier(), **QUICK
+    )
     assert result.model.covariates == ["d"]
     assert result.warnings[0] == result.validation.batches.warning
     held_out = result.validation.held_out
@@ -92,7 +95,7 @@ def test_directions_among_several_classes(ordered):
 
 def test_pairs_and_holms_adjustment():
     study = make_study(("none", "mild", "grave"))
-    pairs = list(class_pairs(replace(study, groups=pd.Series(study.X.index, study.X.index))))
+    pairs = list(class_pairs(replace(study, design=Design.of(len(study.X), groups=study.X.index))))
     assert [pair.classes for pair in pairs] == [
         ("none", "mild"),
         ("none", "grave"),

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from rocpanel import InputError
-from rocpanel.files import write_atomically, write_csv
+from rocpanel.common.files import write_atomically, write_csv
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
 

@@ -13,6 +13,7 @@ from benchmarks.cohorts import data_folder
 from benchmarks.speed.tasks import seconds
 from rocpanel import PanelClassifier, TGDRClassifier, evaluate, validate
 from rocpanel.analysis import analyse
+from rocpanel.outcomes import outcome_of
 from rocpanel.report import write_run
 from rocpanel.study import Study
 
@@ -43,7 +44,7 @@ def _calls(n: int, p: int, folder: Path) -> dict:
     )
     fitted = PanelClassifier().fit(X, y)
     options = {"n_splits": N_SPLITS, "n_permutations": 0, "n_jobs": 1, "progress": False}
-    study = Study(X, pd.Series(y), ("control", "case"))
+    study = Study(X, pd.Series(y), outcome_of(("control", "case")))
     analysis = analyse(study, PanelClassifier(), **options)
 
     def validating(classifier, X=X, y=y, **design):

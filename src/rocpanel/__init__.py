@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rocpanel.errors import InputError, PanelWarning
-from rocpanel.version import __version__
+from rocpanel.common.errors import InputError, PanelWarning
+from rocpanel.common.version import __version__
 
 if TYPE_CHECKING:
     from rocpanel.analysis import analyse

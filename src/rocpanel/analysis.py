@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from rocpanel import roc
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.estimators import BasePanel
 from rocpanel.inspection import Inspection, inspect_study, require_no_leaks
 from rocpanel.model import LockedPanel
+from rocpanel.outcomes import OrderedClasses, outcome_of
 from rocpanel.study import Study
 from rocpanel.validation import ValidationResult, validate
 from rocpanel.validation.display import Summarised
@@ -114,15 +115,11 @@ def class_pairs(study: Study) -> Iterator[Study]:
     y = np.asarray(study.y)
     for control, case in combinations(range(len(study.classes)), 2):
         rows = np.isin(y, (control, case))
+        pair = study.take(rows)
         yield replace(
-            study,
-            X=study.X.loc[rows],
-            y=pd.Series((y[rows] == case).astype(int), study.X.index[rows]),
-            classes=(study.classes[control], study.classes[case]),
-            ordered=False,
-            groups=None if study.groups is None else study.groups.loc[rows],
-            batches=None if study.batches is None else study.batches.loc[rows],
-            metadata=study.metadata.loc[rows] if len(study.metadata) else study.metadata,
+            pair,
+            y=pd.Series((y[rows] == case).astype(int), pair.X.index),
+            outcome=outcome_of((study.classes[control], study.classes[case])),
         )
 
 
@@ -166,7 +163,7 @@ def _configure(classifier: BasePanel, study: Study) -> BasePanel:
     return replace(
         classifier,
         case=study.classes[1] if two else None,
-        order=list(study.classes) if study.ordered and not two else None,
+        order=list(study.classes) if isinstance(study.outcome, OrderedClasses) else None,
         covariates=list(study.covariates) or None,
         **known,
     )

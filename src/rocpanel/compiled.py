@@ -14,7 +14,7 @@ import numpy as np
 from numba import njit
 from numba.core import event
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 
 _Result = TypeVar("_Result")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.roc.inputs import check_proportion
 
 Seed = int | np.random.Generator | None

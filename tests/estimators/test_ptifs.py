@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rocpanel import PTIFSClassifier
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.simulate import shifted_normal
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from rocpanel.study import Study
+from tests.studies import study_from
 
 Y = np.repeat([0, 1], 30)
 
@@ -12,4 +12,4 @@ def noise(n_features=20, n_samples=60, seed=0):
 
 def study_of(values, y=Y, extra=None, **fields):
     X = pd.DataFrame(values).add_prefix("g").add_prefix("s", axis=0).assign(**extra or {})
-    return Study(X, pd.Series(y, X.index, name="label"), ("control", "case"), **fields)
+    return study_from(X, y, ("control", "case"), **fields)

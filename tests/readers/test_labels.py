@@ -52,7 +52,7 @@ def test_classes_are_pooled_and_the_rest_are_accounted_for(read):
 def test_several_classes_are_sorted_or_in_the_given_order(read):
     assert read(STAGES, label="dx", multiclass=True).classes == ("QC", "mild", "none", "severe")
     study = read(STAGES, label="dx", order=["none", "mild", "severe"])
-    assert study.ordered
+    assert study.outcome.kind == "ordered"
     assert study.y.tolist() == [1, 0, 2, 1]
 
 

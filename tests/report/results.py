@@ -1,7 +1,6 @@
 """Small real analyses of each kind, made once for the tests of the figures and the report."""
 
 import warnings
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,7 +8,8 @@ import pandas as pd
 
 from rocpanel import PanelClassifier, PanelWarning, PTIFSClassifier, TGDRClassifier, evaluate
 from rocpanel.analysis import analyse, class_pairs
-from rocpanel.study import Exclusion, Study
+from rocpanel.study import Exclusion
+from tests.studies import study_from
 
 HOSTILE_MARKERS = [
     "<script>alert(1)</script>",
@@ -37,7 +37,7 @@ def study(classes=("control", "case"), *, n=90, shift=1.2, names=(), seed=0, **d
     values = np.where(rng.random(logs.shape) < 0.02, np.nan, np.exp(logs + 6))
     columns = [*names, *(f"P{number}" for number in range(len(names), 24))]
     X = pd.DataFrame(values, [f"s{number}" for number in range(n)], columns)
-    return Study(X, pd.Series(y, X.index), tuple(classes), source="cohort <1>.csv", **design)
+    return study_from(X, y, tuple(classes), source="cohort <1>.csv", **design)
 
 
 def clinical_study():
@@ -45,9 +45,11 @@ def clinical_study():
     sites = np.array(["Leeds", "<i>Uppsala", "Kyoto"])[np.arange(120) // 40]
     sites[1:12:2] = "cases only"
     smoking = rng.choice(["Never", "former ", "<b>current", None], 120, p=[0.4, 0.3, 0.25, 0.05])
-    return replace(
-        plain,
-        X=plain.X.assign(age=rng.normal(60, 9, 120) + 4 * plain.y, smoking=smoking),
+    return study_from(
+        plain.X.assign(age=rng.normal(60, 9, 120) + 4 * plain.y, smoking=smoking),
+        plain.y,
+        plain.classes,
+        source=plain.source,
         covariates=("age", "smoking"),
         batches=pd.Series(sites, plain.X.index),
         groups=pd.Series(np.arange(120) // 2, plain.X.index),

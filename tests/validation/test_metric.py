@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from rocpanel import roc
-from rocpanel.validation.intervals import proportion_interval
+from rocpanel.roc.intervals import proportion_interval
 from rocpanel.validation.metric import Metric
 
 METRICS = [Metric(2, False), Metric(3, False), Metric(3, True)]

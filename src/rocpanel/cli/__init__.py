@@ -8,7 +8,7 @@ from rocpanel.cli import terminal
 from rocpanel.cli.parser import parse
 from rocpanel.cli.stopping import stoppable
 from rocpanel.collector import collect_rarely
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 
 _BAD_INPUT = 2
 

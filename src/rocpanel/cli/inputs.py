@@ -10,9 +10,9 @@ from rocpanel.cli import terminal
 from rocpanel.cli.name_files import read_mapping
 from rocpanel.cli.outputs import digest
 from rocpanel.cli.parser import Call
+from rocpanel.common.names import counted, listing
 from rocpanel.model import LockedPanel
 from rocpanel.readers import read_study
-from rocpanel.readers.names import counted, listing
 from rocpanel.report.provenance import Provenance
 from rocpanel.study import Study
 

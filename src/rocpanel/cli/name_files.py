@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rocpanel.cli import terminal
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import fold, listing
 from rocpanel.readers.delimited import find_separator
-from rocpanel.readers.names import fold, listing
 from rocpanel.readers.request import Account
 from rocpanel.readers.source import container, open_lines
 

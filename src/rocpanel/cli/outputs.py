@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 import msgspec
 import pandas as pd
 
-from rocpanel.errors import InputError
-from rocpanel.files import write_atomically, write_csv
+from rocpanel.common.errors import InputError
+from rocpanel.common.files import write_atomically, write_csv
 
 _SUMMARY = "summary.json"
 _REMEDY = "Choose another --out, or give --force to replace"

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, NoReturn
 from rocpanel.cli import options as o
 from rocpanel.cli.options import Option, Options
 from rocpanel.cli.values import NUMBERS, PATH, Kind
-from rocpanel.errors import InputError
-from rocpanel.version import __version__
+from rocpanel.common.errors import InputError
+from rocpanel.common.version import __version__
 
 
 class Command(NamedTuple):

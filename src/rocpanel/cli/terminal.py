@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
-from rocpanel.errors import PanelWarning
+from rocpanel.common.errors import PanelWarning
 
 # Names come from users' files: none may move the cursor, recolour or reverse the text.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

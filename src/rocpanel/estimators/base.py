@@ -14,16 +14,16 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rocpanel.arguments import Seed, number_above, seed_from, whole_number
-from rocpanel.arrays import Flags, Floats
-from rocpanel.errors import InputError
+from rocpanel.common.arguments import Seed, number_above, seed_from, whole_number
+from rocpanel.common.arrays import Flags, Floats
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing
 from rocpanel.estimators.inputs import Columns, check_labels, check_table, locate
 from rocpanel.fitting import Fit, Plan, Task, tune
 from rocpanel.fitting.classes import encode_labels
 from rocpanel.fitting.substitutes import find_substitutes
 from rocpanel.methods import Method
 from rocpanel.model import LockedPanel, save_model
-from rocpanel.model.columns import name_some
 from rocpanel.preprocess.matrix import split_table
 from rocpanel.preprocess.survey import Choice, ScaleOptions
 
@@ -136,7 +136,7 @@ class BasePanel(SelectorMixin, ClassifierMixin, BaseEstimator):
         fit = tune(task.matrix, np.arange(len(table)), task.labels, task.plan, rng)
         constant = np.setdiff1d(task.plan.include, fit.problem.columns)
         if len(constant):
-            names = name_some(task.names.features[constant])
+            names = listing(task.names.features[constant])
             raise InputError(f"include names a feature that never varies: {names}.")
 
         validate_data(self, X if hasattr(X, "columns") else table.to_numpy(), skip_check_array=True)

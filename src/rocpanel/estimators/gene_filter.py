@@ -9,7 +9,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rocpanel.arrays import Flags
+from rocpanel.common.arrays import Flags
 from rocpanel.estimators.inputs import check_table
 from rocpanel.preprocess.matrix import split_table
 from rocpanel.preprocess.survey import ScaleOptions, usable_features

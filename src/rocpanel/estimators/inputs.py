@@ -9,9 +9,10 @@ import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
-from rocpanel.arrays import Ints
-from rocpanel.errors import InputError
-from rocpanel.model.columns import as_table, name_some
+from rocpanel.common.arrays import Ints
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing
+from rocpanel.model.columns import as_table
 
 Columns = str | int | Iterable[str | int] | None
 
@@ -25,7 +26,7 @@ def check_table(X: Any) -> pd.DataFrame:
     table = as_table(X)
     if not table.columns.is_unique:
         repeated = table.columns[table.columns.duplicated()].unique()
-        raise InputError(f"More than one column is named {name_some(repeated)}. Make them differ.")
+        raise InputError(f"More than one column is named {listing(repeated)}. Make them differ.")
     return table
 
 
@@ -52,5 +53,5 @@ def locate(columns: pd.Index, wanted: Columns, option: str) -> Ints:
             positions[place] = item
     if (positions < 0).any():
         absent = [item for item, position in zip(items, positions, strict=True) if position < 0]
-        raise InputError(f"{option} names what is not among the features: {name_some(absent)}.")
+        raise InputError(f"{option} names what is not among the features: {listing(absent)}.")
     return pd.unique(positions)

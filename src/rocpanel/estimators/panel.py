@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from rocpanel.arguments import whole_number
-from rocpanel.errors import InputError
+from rocpanel.common.arguments import whole_number
+from rocpanel.common.errors import InputError
 from rocpanel.estimators.base import BasePanel, path_frame
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import Forward, Lasso

@@ -6,7 +6,7 @@ from typing import Literal
 import pandas as pd
 from sklearn.utils import Tags
 
-from rocpanel.arguments import number_above, number_from, whole_number
+from rocpanel.common.arguments import number_above, number_from, whole_number
 from rocpanel.estimators.base import path_frame
 from rocpanel.estimators.panel import MOST_MARKERS
 from rocpanel.estimators.tgdr import PaperPanel

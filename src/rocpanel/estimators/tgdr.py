@@ -7,8 +7,8 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from rocpanel.arguments import number_above, number_from, whole_number
-from rocpanel.errors import InputError
+from rocpanel.common.arguments import number_above, number_from, whole_number
+from rocpanel.common.errors import InputError
 from rocpanel.estimators.base import BasePanel, path_frame
 from rocpanel.estimators.inputs import locate
 from rocpanel.fitting import Fit, Task

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rocpanel.arrays import Ints
-from rocpanel.errors import InputError
+from rocpanel.common.arrays import Ints
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing
 from rocpanel.fitting.labels import Labels
-from rocpanel.model.columns import levels_of, name_some
+from rocpanel.model.columns import levels_of
 
 _MOST_CLASSES = 30
 _MOST_BATCHES = 1000
@@ -32,7 +33,7 @@ class Classes:
     def require_case(self, purpose: str) -> None:
         if not self.case_is_known:
             raise InputError(
-                f"{purpose} needs to know which of {name_some(self.names)} is the disease. "
+                f"{purpose} needs to know which of {listing(self.names)} is the disease. "
                 "Name it with case=."
             )
 
@@ -58,7 +59,7 @@ def encode_labels(
         raise InputError(f"{pd.isna(y).sum()} labels are missing. Drop those samples.")
     values, positions = np.unique(y, return_inverse=True)
     if len(values) < 2:
-        raise InputError(f"The labels have only one class, {name_some(values)}; a panel needs two.")
+        raise InputError(f"The labels have only one class, {listing(values)}; a panel needs two.")
     if len(values) > _MOST_CLASSES:
         raise InputError(f"The labels have {len(values)} classes; the limit is {_MOST_CLASSES}.")
     classes = _order_classes(values, case, order)
@@ -80,16 +81,16 @@ def _order_classes(values: np.ndarray, case: object, order: Sequence[object] | N
         if case is not None:
             raise InputError("Give case or order, not both.")
         if len(order) != len(found) or set(order) != set(found):
-            raise InputError(f"order must list each class once; they are {name_some(found)}.")
+            raise InputError(f"order must list each class once; they are {listing(found)}.")
         return Classes(values, np.array([found.index(value) for value in order]), True)
     if case is None:
         evident = len(found) > 2 or found in ([0, 1], [-1, 1])
         return Classes(values, np.arange(len(found)), evident)
     if case not in found:
-        raise InputError(f"case={case!r} is not among the labels, which are {name_some(found)}.")
+        raise InputError(f"case={case!r} is not among the labels, which are {listing(found)}.")
     if len(found) > 2:
         raise InputError(
-            f"case= is for two classes, and the labels have {len(found)}: {name_some(found)}. "
+            f"case= is for two classes, and the labels have {len(found)}: {listing(found)}. "
             "Pool or drop some, or leave case out for a panel that tells them all apart."
         )
     return Classes(values, np.array([1 - found.index(case), found.index(case)]), True)
@@ -115,14 +116,12 @@ def class_positions(y: ArrayLike, classes: tuple[str, ...], n_samples: int) -> I
         codes = np.where(codes < 0, _look_up(levels_of(text), levels_of(names)), codes)
     if codes.min() < 0:
         raise InputError(
-            f"The labels {name_some(pd.unique(labels[codes < 0]))} are not among the model's "
-            f"classes, {name_some(classes)}. Rename them, or drop those samples."
+            f"The labels {listing(pd.unique(labels[codes < 0]))} are not among the model's "
+            f"classes, {listing(classes)}. Rename them, or drop those samples."
         )
     absent = [name for code, name in enumerate(classes) if code not in codes]
     if absent:
-        raise InputError(
-            f"The cohort has no {name_some(absent)}. Without every class, use `score`."
-        )
+        raise InputError(f"The cohort has no {listing(absent)}. Without every class, use `score`.")
     return codes
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.compiled import kernel
 from rocpanel.methods import Path, Problem
 from rocpanel.objectives import Objective, evaluate

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Ints
+from rocpanel.common.arrays import Flags, Ints
 
 
 @dataclass(frozen=True)

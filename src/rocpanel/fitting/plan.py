@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rocpanel.arrays import Flags
+from rocpanel.common.arrays import Flags
 from rocpanel.methods import Method
 from rocpanel.preprocess.survey import ScaleOptions
 

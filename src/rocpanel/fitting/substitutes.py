@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting.plan import Plan
 from rocpanel.fitting.task import Task
 from rocpanel.fitting.tuning import tune

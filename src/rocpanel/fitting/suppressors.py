@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats
+from rocpanel.common.arrays import Flags, Floats
 from rocpanel.methods import Path, Problem
 from rocpanel.objectives.maximise import combine
 from rocpanel.preprocess.terms import TermMaker

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.fitting.classes import Classes
 from rocpanel.fitting.labels import Labels
 from rocpanel.fitting.plan import Plan

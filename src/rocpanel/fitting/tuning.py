@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats, Ints
-from rocpanel.errors import InputError
+from rocpanel.common.arrays import Flags, Floats, Ints
+from rocpanel.common.errors import InputError
 from rocpanel.fitting.calibration import calibrate
 from rocpanel.fitting.cross_validation import CrossValidation, cross_validate
 from rocpanel.fitting.labels import Labels

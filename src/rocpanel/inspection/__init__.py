@@ -1,12 +1,13 @@
 """What was read, what was dropped and what looks wrong, before anything is fitted."""
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import counted, listing
 from rocpanel.inspection.confounding import batch_warnings, gap_warnings, total_warnings
 from rocpanel.inspection.copies import NearCopy, copy_warnings, find_near_copies
 from rocpanel.inspection.leaks import Leak, find_leaks
 from rocpanel.inspection.result import Inspection
 from rocpanel.inspection.values import Scale, feature_matrix, profile_values
-from rocpanel.readers.names import counted, listing
+from rocpanel.outcomes import OrderedClasses
 from rocpanel.study import Study
 
 __all__ = ["Inspection", "Leak", "NearCopy", "Scale", "inspect_study", "require_no_leaks"]
@@ -76,7 +77,7 @@ def inspect_study(study: Study) -> Inspection:
         n_batches=None if study.batches is None else int(study.batches.nunique()),
         covariates=study.covariates,
         class_counts=class_counts,
-        ordered=study.ordered,
+        ordered=isinstance(study.outcome, OrderedClasses),
         candidate_labels=candidates,
         exclusions=study.exclusions,
         missing=float(profile.missing.mean()),

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rocpanel.common.names import counted
 from rocpanel.inspection.values import Profile
-from rocpanel.readers.names import counted
 from rocpanel.study import Study
 
 _MOST_FEATURES = 1000

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from rocpanel.common.names import counted, listing
 from rocpanel.inspection.copies import NearCopy
 from rocpanel.inspection.leaks import Leak
 from rocpanel.inspection.values import Scale
-from rocpanel.readers.names import counted, listing
 from rocpanel.study import Exclusion
 
 _KNOWN = {

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.objectives import Objective, build_objective
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.screening import Ranking, Screen

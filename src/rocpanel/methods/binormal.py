@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.compiled import kernel, row_dot, row_dots
 from rocpanel.preprocess.layout import Layout
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.compiled import kernel, position_of_max
 from rocpanel.methods.base import Method, Path, Problem
 from rocpanel.methods.binormal import Panel, class_moments, empty_panel, extended, solve_weights

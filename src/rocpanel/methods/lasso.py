@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.compiled import kernel, row_dot, row_dots
 from rocpanel.methods.base import Method, Path, Problem
 from rocpanel.preprocess.screening import Screen

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 
 
 def plateau_centre(positions: Ints, cv_scores: Floats, n_rows: int) -> float:

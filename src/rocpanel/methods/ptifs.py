@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.compiled import kernel, position_of_max
 from rocpanel.methods.base import Method, Path, Problem
 from rocpanel.methods.plateau import plateau_centre

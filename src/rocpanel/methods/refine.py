@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.compiled import kernel, position_of_max, row_dot
 from rocpanel.objectives import Objective, evaluate, maximise
 from rocpanel.objectives.maximise import PARTIAL_SPREAD, TYPICAL_CURVATURE, combine

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.compiled import kernel
 from rocpanel.methods.base import Problem
 from rocpanel.preprocess.layout import Layout

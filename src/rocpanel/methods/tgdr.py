@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.errors import InputError
 from rocpanel.compiled import kernel, row_dot, row_dots
-from rocpanel.errors import InputError
 from rocpanel.methods.base import Method, Path, Problem
 from rocpanel.methods.plateau import plateau_centre
 from rocpanel.methods.sigma import SigmaRule, sigma_by_rule

@@ -1,23 +1,16 @@
 """Turning a table's columns into numbers, the same way in training and in scoring."""
 
-from collections.abc import Callable, Collection
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from rocpanel.arrays import Floats
-from rocpanel.errors import InputError
+from rocpanel.common.arrays import Floats
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing
 
 # Squares of anything larger come near to overflow; no assay reports such values.
 LARGEST_VALUE = 1e100
-
-
-def name_some(names: Collection[object], show: Callable[[str], str] = repr) -> str:
-    """The first few names, and how many more there are."""
-    shown = [show(str(name)) for name, _ in zip(names, range(8), strict=False)]
-    more = len(names) - len(shown)
-    return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
 def as_table(values: pd.DataFrame | np.ndarray) -> pd.DataFrame:
@@ -50,7 +43,7 @@ def numeric_values(table: pd.DataFrame) -> Floats:
         except (TypeError, ValueError):
             text = table.select_dtypes(exclude=["number", "bool"]).columns
             raise InputError(
-                f"Could not convert to numbers: {name_some(text)}. Markers must be numeric; "
+                f"Could not convert to numbers: {listing(text)}. Markers must be numeric; "
                 "drop such a column, or name it as a covariate."
             ) from None
     require_finite(values, table.index, table.columns)

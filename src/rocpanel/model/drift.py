@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats
+from rocpanel.common.arrays import Flags, Floats
 from rocpanel.model.formula import Formula
 
 _FAR_IN_SDS = 6

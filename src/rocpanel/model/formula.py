@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 
 PER_MILLION = 1e6
 

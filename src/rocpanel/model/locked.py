@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rocpanel.arrays import Floats
-from rocpanel.errors import InputError, PanelWarning
-from rocpanel.model.columns import as_table, indicator, name_some, numeric_values, term_label
+from rocpanel.common.arrays import Floats
+from rocpanel.common.errors import InputError, PanelWarning
+from rocpanel.common.names import listing
+from rocpanel.model.columns import as_table, indicator, numeric_values, term_label
 from rocpanel.model.drift import outside_training_range, scale_warning, shifts
 from rocpanel.model.formula import Calibration, Formula
 
@@ -152,13 +153,13 @@ class LockedPanel:
             absent = wanted[~wanted.isin(present)]
             if len(absent):
                 raise InputError(
-                    f"The table lacks columns: {need} {name_some(absent)}. Add them, or if they "
+                    f"The table lacks columns: {need} {listing(absent)}. Add them, or if they "
                     "go by other names here, give a mapping file (--mapping) or an m/z "
                     "tolerance (--ppm)."
                 )
             repeated = wanted[wanted.isin(present[present.duplicated()])]
             if len(repeated):
-                raise InputError(f"More than one column is named {name_some(repeated)}; keep one.")
+                raise InputError(f"More than one column is named {listing(repeated)}; keep one.")
 
     def _sample_warnings(self, values: Floats, off_scale: bool) -> np.ndarray:
         notes = np.full(len(values), "values are not on the training scale; " * off_scale, object)
@@ -175,5 +176,7 @@ class LockedPanel:
             (unseen, "level not seen in training"),
         ):
             for row in np.flatnonzero(flags.any(axis=1)):
-                notes[row] += f"{problem}: {name_some(dict.fromkeys(names[flags[row]]), str)}; "
+                notes[row] += (
+                    f"{problem}: {listing(dict.fromkeys(names[flags[row]]), quoted=False)}; "
+                )
         return np.array([note[:-2] for note in notes], dtype=object)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rocpanel.errors import InputError
-from rocpanel.model.columns import name_some
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing
 
 # A peak's name is its m/z, perhaps behind a prefix: 3896.64, mz_3896.64, m/z 3896.64, X3896.64.
 _PEAK_NAME = r"(?i)^\s*(?:m[/.]?z|x|m)?[ _:=.]?(\d+(?:\.\d+)?)\s*$"
@@ -38,7 +38,7 @@ def match_markers(
     sources = {name: mapped[name] for name in needed if name in mapped}
     absent = [source for source in sources.values() if source not in columns]
     if absent:
-        raise InputError(f"The mapping names columns that the table lacks: {name_some(absent)}.")
+        raise InputError(f"The mapping names columns that the table lacks: {listing(absent)}.")
     if ppm is not None:
         unmatched = [name for name in needed if name not in sources and name not in columns]
         sources |= _match_peaks(unmatched, columns, ppm)
@@ -46,7 +46,7 @@ def match_markers(
     used = pd.Index([renamed.get(name, name) for name in needed])
     if used.has_duplicates:
         raise InputError(
-            f"Column {name_some(used[used.duplicated()])} matches more than one of the panel's "
+            f"Column {listing(used[used.duplicated()])} matches more than one of the panel's "
             "markers. Give each its own column in a mapping file (--mapping)."
         )
     if not renamed:
@@ -69,7 +69,7 @@ def _match_peaks(names: list[str], columns: pd.Index, ppm: float) -> dict[str, s
         near = columns[distances <= mass * ppm * 1e-6]
         if len(near) > 1:
             raise InputError(
-                f"Marker {name} is ambiguous: peaks {name_some(near, str)} are all within "
+                f"Marker {name} is ambiguous: peaks {listing(near, quoted=False)} are all within "
                 f"{ppm:g} ppm. Lower --ppm, or choose one in a mapping file (--mapping)."
             )
         if len(near):

@@ -6,11 +6,11 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from rocpanel.errors import InputError
-from rocpanel.files import write_atomically
+from rocpanel.common.errors import InputError
+from rocpanel.common.files import write_atomically
+from rocpanel.common.version import __version__
 from rocpanel.model.formula import Calibration, Formula, ValueScale
 from rocpanel.model.locked import LockedPanel, Term
-from rocpanel.version import __version__
 
 FORMAT_VERSION = 1
 _LARGEST_FILE = 256 * 2**20

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.compiled import kernel, kth_smallest
 from rocpanel.objectives.pairs import REACH, SCORE, SLOPE, TABLE_ROWS, WEIGHT, pair_sums
 from rocpanel.preprocess.layout import Layout

@@ -5,7 +5,7 @@ There are two classes here, and a case is compared only with the controls of its
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.compiled import exponentiate, kernel, kth_smallest
 from rocpanel.preprocess.layout import Layout
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.compiled import kernel, row_dot
 from rocpanel.objectives.chains import Objective, evaluate
 

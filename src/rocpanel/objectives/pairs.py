@@ -7,7 +7,7 @@ x S(high - low), and SLOPE, the same for S' = S (1 - S).
 
 import numpy as np
 
-from rocpanel.arrays import Floats
+from rocpanel.common.arrays import Floats
 from rocpanel.compiled import exponentiate, kernel
 
 SCORE, WEIGHT, REACH, SLOPE, _EXPONENTIAL = range(5)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rocpanel import roc
-from rocpanel.arrays import Flags, Floats
+from rocpanel.common.arrays import Flags, Floats
 from rocpanel.plots.chart import KEY_TEXT_WIDTH, SQUARE, Chart, Key, as_proportions, block, plane
 from rocpanel.plots.results import Validated, validation_of
 from rocpanel.plots.style import BAND, DOT, LINE, Style, colour, series

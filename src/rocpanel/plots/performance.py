@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rocpanel.analysis import Analysis
-from rocpanel.arrays import Floats
+from rocpanel.common.arrays import Floats
 from rocpanel.plots.chart import Chart, Key, as_proportions, block, plane
 from rocpanel.plots.results import Validated, required, validation_of
 from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL, REFERENCE, RING

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from rocpanel.analysis import Analysis
-from rocpanel.arrays import Ints
-from rocpanel.errors import InputError
+from rocpanel.common.arrays import Ints
+from rocpanel.common.errors import InputError
 from rocpanel.validation import ValidationResult
 
 Validated = Analysis | ValidationResult

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 
 from rocpanel.analysis import Analysis
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.plots.chart import Chart, Key, block, rows, rows_per_inch, rule_rows
 from rocpanel.plots.results import class_codes
 from rocpanel.plots.style import CHOSEN, INK, Style, colour

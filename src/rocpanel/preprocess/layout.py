@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.compiled import kernel
 
 

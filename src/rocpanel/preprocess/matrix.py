@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rocpanel.arrays import Floats, Ints
-from rocpanel.errors import InputError
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.errors import InputError
 from rocpanel.model import ValueScale
 from rocpanel.model.columns import indicator, levels_of, numeric_values, term_label
 from rocpanel.study import without_columns

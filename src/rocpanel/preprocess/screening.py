@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.compiled import kernel, soft_log
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.survey import TILE, Reading, Survey, read

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rocpanel.arrays import Flags, Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
+from rocpanel.common.errors import InputError
 from rocpanel.compiled import kernel
-from rocpanel.errors import InputError
 from rocpanel.model import ValueScale
 from rocpanel.model.formula import depth_factors
 

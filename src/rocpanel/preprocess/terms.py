@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.compiled import kernel, row_dots, soft_log
 from rocpanel.model import Formula
 from rocpanel.preprocess.matrix import Matrix, read_only

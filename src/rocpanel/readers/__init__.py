@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.readers.assembly import assemble
 from rocpanel.readers.recognition import read_layout
 from rocpanel.readers.request import Account, Request

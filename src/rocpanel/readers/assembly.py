@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import absent, counted, find, listing, repeated, value_key
+from rocpanel.outcomes import outcome_of
 from rocpanel.readers.features import choose_features, extract_values, name_features
-from rocpanel.readers.labels import assign_classes, merge_spellings, select, value_key
+from rocpanel.readers.labels import assign_classes, merge_spellings, select
 from rocpanel.readers.layout import Layout
-from rocpanel.readers.names import absent, counted, find, listing, repeated
 from rocpanel.readers.numbers import NOT_MEASURED, Marks, as_cells, parse_numbers
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.sample_sheet import SampleSheet
-from rocpanel.study import Study
+from rocpanel.study import Design, Schema, Study
 
 
 class _SampleColumns:
@@ -170,11 +171,9 @@ def assemble(
     return Study(
         X=X,
         y=None if y is None else pd.Series(y, index=index, name=label),
-        classes=classes,
-        ordered=bool(request.order),
-        groups=design.get("--group"),
-        batches=design.get("--batch"),
-        covariates=tuple(covariates),
+        outcome=None if y is None else outcome_of(classes, bool(request.order)),
+        design=Design.of(len(X), groups=design.get("--group"), batches=design.get("--batch")),
+        schema=Schema().with_covariates(X, covariates),
         metadata=pd.DataFrame(metadata, index=index),
         preprocessing=dict(layout.preprocessing),
         format=layout.format,

@@ -14,9 +14,9 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import counted, listing
 from rocpanel.readers.cells import GrowingGrid, Vocabulary
-from rocpanel.readers.names import counted, listing
 from rocpanel.readers.numbers import find_marks
 from rocpanel.readers.request import Account
 from rocpanel.readers.source import Lines

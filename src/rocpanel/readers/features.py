@@ -6,9 +6,10 @@ from unicodedata import normalize
 
 import numpy as np
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import counted, fold, listing, repeated, shorten
 from rocpanel.readers.layout import IN_ROWS, Layout, texts
-from rocpanel.readers.names import counted, fold, listing, make_unique, repeated, shorten
+from rocpanel.readers.names import make_unique
 from rocpanel.readers.numbers import ABOVE_RANGE
 from rocpanel.readers.request import Account, Request
 

@@ -1,25 +1,19 @@
 """From a column of text to classes, with no guess about which is the case."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import counted, listing, value_key
+from rocpanel.outcomes import MOST_CLASSES
 from rocpanel.readers.layout import texts
-from rocpanel.readers.names import counted, fold, listing
 from rocpanel.readers.numbers import NO_VALUE
 from rocpanel.readers.request import Account, Request
 
-MAX_CLASSES = 50
 _SELF_EVIDENT = (("0", "1"), ("false", "true"))
-
-
-def value_key(value: str) -> str:
-    """The form in which `Case` equals `case `, and `1.0` equals `1`."""
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", fold(value))
 
 
 def merge_spellings(
@@ -79,8 +73,8 @@ def _pools(present: list[str], request: Request, described: str) -> list[list[st
     if len(present) < 2:
         raise InputError(f"Two classes are needed. {described} Check --label and --where.")
     if request.multiclass:
-        if len(present) > MAX_CLASSES:
-            raise InputError(f"The limit is {MAX_CLASSES} classes. {described} Check --label.")
+        if len(present) > MOST_CLASSES:
+            raise InputError(f"The limit is {MOST_CLASSES} classes. {described} Check --label.")
         return [[value] for value in sorted(present)]
     if case and control:
         return [control, case]

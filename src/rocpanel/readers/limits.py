@@ -2,7 +2,7 @@
 
 import os
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 
 MAX_ROWS = 100_000_000
 MAX_CELLS = 4_000_000_000

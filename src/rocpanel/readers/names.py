@@ -1,12 +1,9 @@
-"""Names as people type them: compared without regard to case or spacing, and quoted back."""
+"""The headings of ids and labels, and the names that tools give to runs."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from collections.abc import Sequence
 
-from rocpanel.errors import InputError
+from rocpanel.common.names import repeated
 
 _SAMPLE = r"(sample|specimen)s?"
 _PERSON = r"(patient|subject|participant|donor|individual|animal|mouse)s?"
@@ -17,61 +14,6 @@ ID_HEADING = re.compile(
     re.IGNORECASE,
 )
 LABEL_HEADING = re.compile(r"#?(label|class|group|phenotype|condition)s?", re.IGNORECASE)
-
-
-def fold(name: str) -> str:
-    """The form in which two spellings of one name are equal."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def shorten(text: str, limit: int = 60) -> str:
-    return text if len(text) <= limit else text[: limit - 3] + "..."
-
-
-def listing(names: Iterable[object], limit: int = 6) -> str:
-    """The first few names, quoted, and how many more there are."""
-    names = list(names)
-    shown = ", ".join(repr(shorten(str(name))) for name in names[:limit])
-    return f"{shown} and {len(names) - limit:,} more" if len(names) > limit else shown
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, count in Counter(names).items() if count > 1]
-
-
-def find(wanted: str, names: Sequence[str], source: str) -> int | None:
-    """The position of a name: as spelled if it is there, else in any case and spacing."""
-    if wanted in names:
-        found = [position for position, name in enumerate(names) if name == wanted]
-    else:
-        key = fold(wanted)
-        found = [position for position, name in enumerate(names) if fold(name) == key]
-    if len(found) > 1:
-        raise InputError(
-            f"{source} has {len(found)} columns named {wanted!r}. Rename or remove all but one."
-        )
-    return found[0] if found else None
-
-
-def absent(option: str, wanted: str, names: Sequence[str], source: str) -> InputError:
-    """The error for an option that names no column. `names` are the likeliest first."""
-    close = get_close_matches(wanted, names[:2000], n=1)
-    hint = f" Did you mean {close[0]!r}?" if close else ""
-    return InputError(
-        f"{source} has no column {wanted!r} for {option}.{hint} "
-        f"Its columns are {listing(names, 12)}."
-    )
-
-
-def require(option: str, wanted: str, names: Sequence[str], source: str) -> int:
-    position = find(wanted, names, source)
-    if position is None:
-        raise absent(option, wanted, names, source)
-    return position
 
 
 def make_unique(names: Sequence[str]) -> list[str]:

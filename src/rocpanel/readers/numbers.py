@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 
 _EXPONENT = r"([eE][-+]?\d+)?"
 _PLAIN = rf"^[-+]?(\d+\.?\d*|\.\d+){_EXPONENT}$"

@@ -6,8 +6,9 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from rocpanel.errors import InputError
-from rocpanel.readers.names import ID_HEADING, LABEL_HEADING, fold
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import fold
+from rocpanel.readers.names import ID_HEADING, LABEL_HEADING
 from rocpanel.readers.numbers import Marks, as_cells, parse_numbers
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.sample_sheet import SampleSheet

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.readers.cells import Vocabulary, word_capacity
 from rocpanel.readers.limits import check_packing, check_shape
 from rocpanel.readers.numbers import Marks

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.readers.delimited import read_delimited
 from rocpanel.readers.formats import (
     cls,

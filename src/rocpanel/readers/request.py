@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.study import Exclusion
 
 

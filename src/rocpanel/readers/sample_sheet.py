@@ -6,18 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import counted, find, fold, listing, repeated
 from rocpanel.readers.layout import texts
-from rocpanel.readers.names import (
-    ID_HEADING,
-    counted,
-    find,
-    fold,
-    listing,
-    make_unique,
-    repeated,
-    run_stem,
-)
+from rocpanel.readers.names import ID_HEADING, make_unique, run_stem
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.table import Table
 

@@ -13,9 +13,9 @@ from typing import IO, Any
 
 import chardet
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing
 from rocpanel.readers.limits import MAX_LINE_CHARACTERS, check_packing
-from rocpanel.readers.names import listing
 from rocpanel.readers.request import Account
 
 Lines = Iterator[tuple[int, str]]

@@ -9,8 +9,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from rocpanel.common.names import counted, find, fold, listing
 from rocpanel.readers.cells import Cells
-from rocpanel.readers.names import ID_HEADING, SAMPLE_HEADING, counted, find, fold, listing
+from rocpanel.readers.names import ID_HEADING, SAMPLE_HEADING
 from rocpanel.readers.numbers import Marks
 from rocpanel.readers.request import Account
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import absent, fold, listing
 from rocpanel.readers.layout import IN_ROWS, Layout, samples_in_columns, texts
-from rocpanel.readers.names import ID_HEADING, SAMPLE_HEADING, absent, fold, listing
+from rocpanel.readers.names import ID_HEADING, SAMPLE_HEADING
 from rocpanel.readers.orientation import Clues, count_named, samples_are_rows
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.sample_sheet import SampleSheet

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import find, fold, listing
 from rocpanel.readers.cells import GrowingGrid, Vocabulary
 from rocpanel.readers.limits import MAX_WORKBOOK_CELLS, check_packing, check_shape
-from rocpanel.readers.names import find, fold, listing
 from rocpanel.readers.numbers import Marks, as_cells, find_marks
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.source import DAMAGE, damaged

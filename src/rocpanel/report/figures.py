@@ -10,7 +10,7 @@ import matplotlib.style
 
 from rocpanel import plots
 from rocpanel.analysis import Analysis
-from rocpanel.files import write_atomically, write_csv
+from rocpanel.common.files import write_atomically, write_csv
 from rocpanel.validation import Evaluation
 
 # Each function of `rocpanel.plots`, and whether it applies.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rocpanel import plots
 from rocpanel.analysis import Analysis, pairwise_table
-from rocpanel.files import write_atomically, write_csv
+from rocpanel.common.files import write_atomically, write_csv
 from rocpanel.model import save_model
 from rocpanel.report import fingerprint
 from rocpanel.report.figures import evaluation_figures, run_figures, write_figures

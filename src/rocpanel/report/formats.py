@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from rocpanel.common.names import counted, shorten
 from rocpanel.plots.text import capitalised
-from rocpanel.readers.names import counted, shorten
 
 _ABSENT = "\N{EN DASH}"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocpanel.arrays import Floats
+from rocpanel.common.arrays import Floats
 from rocpanel.model import LockedPanel, ValueScale
 from rocpanel.model.formula import PER_MILLION
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rocpanel.version import __version__
+from rocpanel.common.version import __version__
 
 
 @dataclass(frozen=True)

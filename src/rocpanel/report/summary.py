@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from rocpanel.analysis import Analysis
+from rocpanel.common.version import __version__
 from rocpanel.model import LockedPanel
 from rocpanel.plots.results import class_codes
 from rocpanel.report.provenance import Provenance
 from rocpanel.study import Study
 from rocpanel.validation import BatchEffects, Evaluation, ValidationResult
-from rocpanel.version import __version__
 
 Summary = dict[str, Any]
 

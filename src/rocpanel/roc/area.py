@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.roc.curve import roc_curve
 from rocpanel.roc.inputs import as_cases, as_codes, as_scores, check_proportion, two_classes
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.roc.curve import RocCurve, roc_curve
 from rocpanel.roc.inputs import check_proportion
 

@@ -5,14 +5,13 @@ sample is its own group.
 """
 
 from dataclasses import dataclass
-from math import sqrt
+from math import erfc, sqrt
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.roc.area import auc, count_below
 from rocpanel.roc.inputs import as_codes, two_classes
 from rocpanel.roc.intervals import normal_quantile, score_interval
@@ -96,7 +95,7 @@ def delong_test(
     z = difference / se if se > 1e-14 else untestable  # below that, se is rounding error
     margin = normal_quantile(level) * se
     low, high = max(difference - margin, -1.0), min(difference + margin, 1.0)
-    return AucComparison(auc_a, auc_b, difference, variance, low, high, z, float(2 * ndtr(-abs(z))))
+    return AucComparison(auc_a, auc_b, difference, variance, low, high, z, erfc(abs(z) / sqrt(2)))
 
 
 def _placements(is_case: np.ndarray, values: np.ndarray) -> np.ndarray:

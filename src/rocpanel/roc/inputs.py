@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 
 _BINARY = "y must be 1 or True for a case and 0 or False for a control"
 

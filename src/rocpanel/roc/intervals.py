@@ -1,19 +1,26 @@
 """Intervals that keep their width at 0 and 1: for a proportion, and for an AUC."""
 
-from scipy.special import betaincinv, ndtri
+import math
+from statistics import NormalDist
 
-from rocpanel.errors import InputError
+import numpy as np
+
+from rocpanel.common.errors import InputError
 from rocpanel.roc.inputs import check_proportion
+
+Interval = tuple[float, float]
 
 
 def normal_quantile(level: float) -> float:
     """The half-width of a two-sided normal interval, in standard errors."""
     check_proportion("level", level, ends=False)
-    return float(ndtri((1 + level) / 2))
+    return NormalDist().inv_cdf((1 + level) / 2)
 
 
 def exact_interval(successes: int, total: int, *, level: float = 0.95) -> tuple[float, float]:
     """The Clopper-Pearson interval for a proportion; (0, 1) if `total` is 0."""
+    from scipy.special import betaincinv  # a slow import, which scoring a sample does not need
+
     check_proportion("level", level, ends=False)
     if not 0 <= successes <= total or successes % 1 or total % 1:
         raise InputError(f"An exact interval needs counts, as in 18 of 20: {successes} of {total}.")
@@ -23,8 +30,18 @@ def exact_interval(successes: int, total: int, *, level: float = 0.95) -> tuple[
     return float(low), float(high)
 
 
+def proportion_interval(value: float, variance: float, n_units: float) -> Interval:
+    """Wilson's interval, on fewer than `n_units` where the measured `variance` calls for it."""
+    if variance and 0 < value < 1:
+        n_units = min(n_units, value * (1 - value) / variance)
+    pull = normal_quantile(0.95) ** 2 / n_units
+    half = math.sqrt(pull * (value * (1 - value) + pull / 4))
+    low, high = ((value + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
+    return float(np.clip(low, 0, value)), float(np.clip(high, value, 1))
+
+
 def score_interval(
-    auc: float, n_cases: int, n_controls: int, *, variance: float = 0.0, level: float = 0.95
+    auc: float, n_cases: float, n_controls: float, *, variance: float = 0.0, level: float = 0.95
 ) -> tuple[float, float]:
     """Every true AUC `t` from which the observed one is within z standard errors.
 
@@ -58,3 +75,11 @@ def score_interval(
 
     # V is symmetric about 0.5, so the upper bound mirrors a lower one.
     return float(lower_bound(auc)), float(1 - lower_bound(1 - auc))
+
+
+def inflated_score_interval(
+    auc: float, n_cases: float, n_controls: float, variance: float, inflation: float
+) -> Interval:
+    """The 95% `score_interval`, with the modelled variance multiplied by `inflation`."""
+    level = math.erf(normal_quantile(0.95) * math.sqrt(inflation / 2))  # z^2 times the inflation
+    return score_interval(auc, n_cases, n_controls, variance=variance / inflation, level=level)

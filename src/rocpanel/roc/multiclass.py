@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.roc.area import auc
 from rocpanel.roc.inputs import as_classes, as_scores
 

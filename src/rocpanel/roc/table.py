@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.roc.inputs import as_cases, as_scores, check_proportion
 from rocpanel.roc.intervals import exact_interval
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rocpanel.arrays import Floats
+from rocpanel.common.arrays import Floats
 from rocpanel.fitting import Plan, Task
 from rocpanel.methods import Forward, Lasso
 from rocpanel.validation.intervals import paired_interval

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting import Labels
 from rocpanel.preprocess.layout import class_codes
 from rocpanel.validation.baselines import compare_with_baselines

@@ -4,10 +4,10 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.version import __version__
 from rocpanel.validation.job import Job, Trial
 from rocpanel.validation.journal import Finished
-from rocpanel.version import __version__
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker

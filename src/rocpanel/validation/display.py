@@ -4,7 +4,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from html import escape
 
-from rocpanel.validation.intervals import Interval
+from rocpanel.roc.intervals import Interval
 
 
 class Summarised(ABC):

@@ -10,15 +10,16 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rocpanel import roc
-from rocpanel.arrays import Floats, Ints
-from rocpanel.errors import InputError, PanelWarning
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.errors import InputError, PanelWarning
+from rocpanel.common.names import listing
 from rocpanel.fitting import Labels
 from rocpanel.fitting.classes import class_positions, encode_design
 from rocpanel.model import LockedPanel, match_markers
-from rocpanel.model.columns import as_table, name_some
+from rocpanel.model.columns import as_table
+from rocpanel.roc.intervals import Interval, proportion_interval
 from rocpanel.validation.batches import is_confounded, units_within_batches
 from rocpanel.validation.display import Summarised, figure_line
-from rocpanel.validation.intervals import Interval, proportion_interval
 from rocpanel.validation.metric import Metric
 from rocpanel.validation.probabilities import ProbabilityCheck, check_probabilities
 from rocpanel.validation.verdict import Verdict, separation
@@ -199,12 +200,12 @@ def _cautions(auc: float, metric: Metric, markers: pd.DataFrame, scores: pd.Data
     if "auc" in markers and len(reversed_ := markers.index[markers["auc"] < 0.3]):
         cautions.append(
             "Taken alone, these markers run against their weights here: "
-            f"{name_some(reversed_, str)}."
+            f"{listing(reversed_, quoted=False)}."
         )
     if len(shifted := markers.index[markers["shift"].abs() > 1]):
         cautions.append(
             f"These markers are over one training SD from their training means, so the cut-off "
-            f"and probabilities may not carry over: {name_some(shifted, str)}."
+            f"and probabilities may not carry over: {listing(shifted, quoted=False)}."
         )
     if flagged := int((scores["warning"] != "").sum()):
         cautions.append(f"{flagged} of {len(scores)} samples have a missing or unusual value.")

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rocpanel.arrays import Floats, Ints
-from rocpanel.errors import InputError
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
 from rocpanel.fitting.classes import Classes, encode_labels
 from rocpanel.validation.learners import Prediction, Predictor

@@ -2,13 +2,10 @@
 
 import math
 
-import numpy as np
 from scipy.special import stdtrit
 
-from rocpanel.arrays import Floats, Ints
-from rocpanel.roc.intervals import normal_quantile
-
-Interval = tuple[float, float]
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.roc.intervals import Interval
 
 
 def split_variance(values: Floats, test_to_train: float) -> float:
@@ -19,16 +16,6 @@ def split_variance(values: Floats, test_to_train: float) -> float:
 def tested_units(units: Floats | Ints, n_splits: int, test_to_train: float) -> Floats:
     """What `units` are worth over few splits: one test set's for a single split, all for many."""
     return units / (1 + 1 / (test_to_train * n_splits))
-
-
-def proportion_interval(value: float, variance: float, n_units: float) -> Interval:
-    """Wilson's interval, on fewer than `n_units` where the measured `variance` calls for it."""
-    if variance and 0 < value < 1:
-        n_units = min(n_units, value * (1 - value) / variance)
-    pull = normal_quantile(0.95) ** 2 / n_units
-    half = math.sqrt(pull * (value * (1 - value) + pull / 4))
-    low, high = ((value + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
-    return float(np.clip(low, 0, value)), float(np.clip(high, value, 1))
 
 
 def paired_interval(differences: Floats, test_to_train: float) -> Interval:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
-from rocpanel.errors import InputError
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
 from rocpanel.validation.learners import Learner, Predictor
 from rocpanel.validation.metric import Metric

@@ -11,9 +11,9 @@ import joblib
 import msgspec
 import numpy as np
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.version import __version__
 from rocpanel.validation.job import Job, Outcome, Trial
-from rocpanel.version import __version__
 
 Finished = list[tuple[Trial, Outcome]]
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting import Labels, Plan, tune
 from rocpanel.methods import Forward, Lasso
 from rocpanel.preprocess.matrix import Matrix

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rocpanel import roc
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.compiled import kernel
-from rocpanel.roc.intervals import normal_quantile
-from rocpanel.validation.intervals import Interval, proportion_interval
+from rocpanel.roc.intervals import Interval, normal_quantile, proportion_interval
 
 # Up to this many samples, counting every pair in compiled code is quicker than sorting.
 _MOST_SAMPLES_FOR_PAIRS = 500

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rocpanel.arguments import Seed, number_above, seed_from, whole_number
-from rocpanel.errors import InputError
+from rocpanel.common.arguments import Seed, number_above, seed_from, whole_number
+from rocpanel.common.errors import InputError
 from rocpanel.model.columns import as_table
 from rocpanel.validation.baselines import baseline_learners
 from rocpanel.validation.execution import run_trials

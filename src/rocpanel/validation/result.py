@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rocpanel.roc.intervals import Interval
 from rocpanel.validation.display import Summarised, figure_line, p_value_text
-from rocpanel.validation.intervals import Interval
 from rocpanel.validation.probabilities import ProbabilityCheck
 from rocpanel.validation.verdict import Verdict
 

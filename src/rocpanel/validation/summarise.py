@@ -7,15 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rocpanel import roc
-from rocpanel.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.roc.intervals import Interval, proportion_interval
 from rocpanel.validation.baselines import compare_with_baselines
 from rocpanel.validation.batches import batch_effects
-from rocpanel.validation.intervals import (
-    Interval,
-    proportion_interval,
-    split_variance,
-    tested_units,
-)
+from rocpanel.validation.intervals import split_variance, tested_units
 from rocpanel.validation.job import Detail, Job, Kind, Outcome, Trial
 from rocpanel.validation.probabilities import check_probabilities
 from rocpanel.validation.result import ValidationResult

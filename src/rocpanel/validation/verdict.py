@@ -5,7 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
-from rocpanel.validation.intervals import Interval
+from rocpanel.roc.intervals import Interval
 from rocpanel.validation.metric import Metric
 
 SIGNIFICANCE = 0.05

@@ -12,11 +12,11 @@ from rocpanel.cli import options as o
 from rocpanel.cli.name_files import respellings
 from rocpanel.cli.outputs import ResultsFolder
 from rocpanel.cli.parser import Call
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import fold, listing, value_key
 from rocpanel.model import LockedPanel, load_model
+from rocpanel.outcomes import outcome_of
 from rocpanel.readers import read_study
-from rocpanel.readers.labels import value_key
-from rocpanel.readers.names import fold, listing
 from rocpanel.report import write_evaluation
 from rocpanel.study import Study
 from rocpanel.validation import evaluate
@@ -79,7 +79,7 @@ def _read(call: Call, model: LockedPanel, mapping: Mapping[str, str]) -> Study:
         except InputError:
             # The model may have pooled classes. Any other fault is raised again here.
             study = read(**_class_options(_pools(read(multiclass=True), model)))
-    return replace(study, ordered=model.ordered)
+    return replace(study, outcome=outcome_of(study.classes, model.ordered))
 
 
 def _class_options(pools: list[list[str]]) -> dict[str, Any]:

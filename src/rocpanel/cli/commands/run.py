@@ -12,12 +12,12 @@ from rocpanel.cli.name_files import read_candidates
 from rocpanel.cli.outputs import ResultsFolder
 from rocpanel.cli.parser import Call
 from rocpanel.cli.stopping import sheltered_workers
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import counted, listing
 from rocpanel.compiled import on_first_compilation
-from rocpanel.errors import InputError
 from rocpanel.estimators import BasePanel, PanelClassifier, PTIFSClassifier, TGDRClassifier
 from rocpanel.inspection import inspect_study, require_no_leaks
 from rocpanel.readers import read_study
-from rocpanel.readers.names import counted, listing
 from rocpanel.report import write_pairwise, write_run
 from rocpanel.study import Study
 from rocpanel.validation import validate

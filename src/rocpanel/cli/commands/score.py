@@ -4,9 +4,9 @@ from rocpanel.cli import inputs, terminal
 from rocpanel.cli.name_files import respellings
 from rocpanel.cli.outputs import save_table
 from rocpanel.cli.parser import Call
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import counted
 from rocpanel.model import load_model, match_markers
-from rocpanel.readers.names import counted
 
 
 def execute(call: Call) -> None:

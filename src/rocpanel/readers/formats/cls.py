@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from itertools import islice
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import fold, listing
 from rocpanel.readers.layout import Layout, texts
-from rocpanel.readers.names import fold, listing
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.source import Lines
 

@@ -1,7 +1,8 @@
 """DIA-NN's matrices of protein groups, genes or precursors, with a column for each run's file."""
 
+from rocpanel.common.names import fold
 from rocpanel.readers.layout import Layout, samples_in_columns
-from rocpanel.readers.names import fold, run_stem, run_stems
+from rocpanel.readers.names import run_stem, run_stems
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.table import Table
 

@@ -2,7 +2,7 @@
 
 import re
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.readers.delimited import read_delimited
 from rocpanel.readers.layout import Layout, samples_in_columns
 from rocpanel.readers.limits import check_shape

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 from rocpanel.readers.delimited import HeaderOnly, read_delimited
 from rocpanel.readers.layout import Layout, samples_in_columns, texts
 from rocpanel.readers.request import Account, Request

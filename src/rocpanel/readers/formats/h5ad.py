@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import find, listing
 from rocpanel.readers.cells import Cells
 from rocpanel.readers.layout import IN_ROWS, Layout, texts
 from rocpanel.readers.limits import check_packing, check_shape
-from rocpanel.readers.names import find, listing
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.source import damaged
 

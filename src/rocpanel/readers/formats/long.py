@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import fold, require
 from rocpanel.readers.labels import select
 from rocpanel.readers.layout import Layout
 from rocpanel.readers.limits import check_shape
-from rocpanel.readers.names import fold, require
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.table import Table
 

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import fold, listing
 from rocpanel.readers.layout import Layout, samples_in_columns
-from rocpanel.readers.names import fold, listing
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.table import Table
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rocpanel.common.names import fold
 from rocpanel.readers.layout import IN_ROWS, Layout
-from rocpanel.readers.names import LABEL_HEADING, fold
+from rocpanel.readers.names import LABEL_HEADING
 from rocpanel.readers.request import Account, Request
 
 

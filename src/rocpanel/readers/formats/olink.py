@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from rocpanel.common.names import counted, listing, require
 from rocpanel.readers.formats.long import Factor, spread
 from rocpanel.readers.layout import Layout, texts
-from rocpanel.readers.names import counted, listing, require
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.table import Table
 

@@ -5,7 +5,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 
 Seed = int | np.random.Generator | np.random.RandomState | None
 

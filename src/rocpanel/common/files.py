@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from rocpanel.errors import InputError
+from rocpanel.common.errors import InputError
 
 # What makes a spreadsheet take a cell for a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -1,0 +1,121 @@
+"""What every kind of outcome must provide."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.errors import InputError
+from rocpanel.outcomes.calibration import Calibration
+from rocpanel.roc.intervals import Interval
+
+
+class Chains(NamedTuple):
+    """The comparisons that a score should get right, which are what the solvers maximise.
+
+    A chain is a run of sets of samples, whose scores should rise from each set to the next. For
+    the AUC there is one chain for each batch: its controls, and then its cases.
+    """
+
+    members: Ints  # the samples of every set, one set after another
+    edges: Ints  # chains x (sets + 1): where each set starts and ends in `members`
+    weights: Floats  # of one tuple of each chain; chain c is on score c modulo the number of scores
+
+
+@dataclass(frozen=True)
+class Outcome(ABC):
+    """One kind of thing to predict. Other code asks it, and never asks which kind it is.
+
+    In every method `y` has one entry a sample, as `encode` gives it, and `scores` is samples x
+    scores, rising with disease.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The names of the strata, from least to most diseased where they have an order.
+    kind : str
+        Its name in a model file, and that of its section of the report.
+    metric : str
+        The name of the figure of merit.
+    """
+
+    classes: tuple[str, ...]
+
+    kind: ClassVar[str]
+    metric: ClassVar[str]
+    # Whether the class means and covariances alone give the best weights for the metric.
+    has_closed_form: ClassVar[bool] = False
+
+    # Encoding and strata
+
+    @abstractmethod
+    def encode(self, labels: ArrayLike, n_samples: int) -> np.ndarray:
+        """`y` for a new cohort, from its labels as a user gives them."""
+
+    @abstractmethod
+    def strata(self, y: np.ndarray) -> Ints:
+        """Each sample's position in `classes`. Splits and folds are balanced on it."""
+
+    @property
+    def classes_in_a_comparison(self) -> int:
+        """How many classes a batch must hold before anything can be compared within it."""
+        return 2
+
+    def require_two_classes(self, purpose: str, remedy: str) -> None:
+        """Refuse what is defined only for cases and controls."""
+        raise InputError(f"{purpose} is for two classes. {remedy}")
+
+    # Fitting
+
+    @property
+    def score_names(self) -> tuple[str, ...]:
+        """What each score is a score for, if there are several."""
+        return ("",)
+
+    @abstractmethod
+    def targets(self, y: np.ndarray) -> Floats:
+        """Scores x samples: what each score should rise with. Features are screened against it."""
+
+    @abstractmethod
+    def chains(self, y: np.ndarray, batches: Ints) -> Chains:
+        """The objective, weighted so that a perfect score reaches 1."""
+
+    @abstractmethod
+    def calibrate(self, y: np.ndarray, scores: Floats, specificity: float | None) -> Calibration:
+        """Probabilities and calls, from the score that each sample got while it was held out."""
+
+    # Scoring
+
+    @abstractmethod
+    def predictions(self, calibration: Calibration, scores: Floats) -> dict[str, np.ndarray]:
+        """The columns that `score` writes: `score`, `call`, `probability`, and any others."""
+
+    # Measuring
+
+    @property
+    def chance(self) -> float:
+        """The metric of a score that knows nothing."""
+        return 0.5
+
+    @abstractmethod
+    def measure(self, y: np.ndarray, scores: Floats, batches: Ints | None = None) -> float:
+        """The exact metric. With `batches` it is from comparisons within them, or NaN if none."""
+
+    @abstractmethod
+    def interval(
+        self, value: float, variance: float, units: Floats | Ints, inflation: float = 1.0
+    ) -> Interval:
+        """A 95% score interval for the metric, on `units` independent samples of each class.
+
+        It takes the larger of the measured `variance` and `inflation` times the modelled one.
+        """
+
+    # Words
+
+    @property
+    @abstractmethod
+    def task(self) -> str:
+        """What a good panel does, as in "The panel separates tumour from normal"."""

@@ -1,0 +1,89 @@
+"""From scores to probabilities and calls."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rocpanel.common.arrays import Floats, Ints
+
+# Where cross-validation finds no signal, probabilities flatten; they never run backwards.
+_LEAST_SLOPE = 0.01
+_MOST_NEWTON_STEPS = 100
+_CONVERGED = 1e-5  # the error after a Newton step is about the square of its length
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Class probabilities are the softmax of `slopes @ scores + intercepts`.
+
+    A sample is called a case where its score is above `cut_off`. Without a cut-off, the most
+    probable class is called. `rule` says in words how that was set.
+    """
+
+    slopes: Floats  # classes x scores
+    intercepts: Floats
+    cut_off: float | None
+    rule: str
+
+    def logits(self, scores: Floats) -> Floats:
+        return np.einsum("is,cs->ic", scores, self.slopes) + self.intercepts
+
+    def probabilities(self, scores: Floats) -> Floats:
+        return _softmax(self.logits(scores).T).T
+
+    def decisions(self, scores: Floats) -> Floats:
+        """The score less the cut-off, or without one a logit for each class."""
+        return self.logits(scores) if self.cut_off is None else scores[:, 0] - self.cut_off
+
+    def calls(self, scores: Floats) -> Ints:
+        decisions = self.decisions(scores)
+        return decisions.argmax(axis=1) if self.cut_off is None else (decisions > 0).astype(np.intp)
+
+    def unstandardised(self, means: Floats, sds: Floats) -> "Calibration":
+        """The same calls for raw scores, where this was fitted on (score - mean) / SD."""
+        slopes = self.slopes / sds
+        cut_off = None if self.cut_off is None else float(self.cut_off * sds[0] + means[0])
+        intercepts = self.intercepts - slopes @ means
+        return replace(self, slopes=slopes, intercepts=intercepts, cut_off=cut_off)
+
+
+def fit_softmax(inputs: Floats, y: Ints) -> tuple[float, Floats]:
+    """One slope, and an intercept for each class, such that logits are slope x input + intercept.
+
+    `inputs` is samples x classes. For two classes this is Platt scaling, and for ordered ones the
+    adjacent-category model.
+    """
+    n_classes = inputs.shape[1]
+    # Platt's softened targets keep the slope finite where the classes separate.
+    doubt = 1 / (np.bincount(y)[y] + 2)
+    targets = np.where(np.arange(n_classes)[:, None] == y, 1 - doubt, doubt / (n_classes - 1))
+    inputs = np.ascontiguousarray(inputs.T)
+    fitted = _newton(inputs, targets, np.zeros(n_classes), free=slice(0, None))
+    if fitted[0] < _LEAST_SLOPE:
+        fitted[0] = _LEAST_SLOPE
+        fitted = _newton(inputs, targets, fitted, free=slice(1, None))
+    slope, fitted[0] = float(fitted[0]), 0.0
+    return slope, fitted
+
+
+def _newton(inputs: Floats, targets: Floats, parameters: Floats, free: slice) -> Floats:
+    """Maximise the likelihood. Parameter 0 is the slope, since class 0 needs no intercept."""
+    has_intercept = (np.arange(len(parameters)) > 0)[:, None]
+    for _ in range(_MOST_NEWTON_STEPS):
+        p = _softmax(parameters[0] * inputs + parameters[:, None] * has_intercept)
+        centred, errors = inputs - (p * inputs).sum(axis=0), targets - p
+        gradient, hessian = errors.sum(axis=1), np.diag(p.sum(axis=1) + 1e-6) - p @ p.T
+        hessian[0] = hessian[:, 0] = (p * centred).sum(axis=1)
+        gradient[0], hessian[0, 0] = np.vdot(errors, inputs), np.vdot(p * centred, centred) + 1e-6
+        step = np.linalg.solve(hessian[free, free], gradient[free])
+        length = np.abs(step).max()
+        parameters[free] += step / max(length, 1.0)
+        if length < _CONVERGED:
+            break
+    return parameters
+
+
+def _softmax(logits: Floats) -> Floats:
+    """Over the first axis."""
+    odds = np.exp(logits - logits.max(axis=0))
+    return odds / odds.sum(axis=0)

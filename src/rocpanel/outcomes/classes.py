@@ -1,0 +1,127 @@
+"""What all outcomes that are classes share. `y` is each sample's position in `classes`."""
+
+from abc import abstractmethod
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing, value_key
+from rocpanel.outcomes.base import Chains, Outcome
+from rocpanel.outcomes.calibration import Calibration, fit_softmax
+
+_TRUTHS = {"false": "0", "true": "1"}
+
+
+class Classes(Outcome):
+    @abstractmethod
+    def _levels(self) -> Ints:
+        """Scores x classes: each class's rank, from 0, on each score."""
+
+    @cached_property
+    def levels(self) -> Ints:
+        return self._levels()
+
+    def encode(self, labels: ArrayLike, n_samples: int) -> Ints:
+        """Match labels to the class names. Numbers that are not all names are positions."""
+        values = np.asarray(labels)
+        if values.shape != (n_samples,) or not n_samples:
+            raise InputError(f"y must have one label for each of the {n_samples} samples.")
+        if read_as := getattr(labels, "attrs", {}).get("outcome"):
+            y = self.positions_of(read_as)[values]
+        else:
+            y = self._look_up(values)
+        if y.min() < 0:
+            raise InputError(
+                f"The labels {listing(pd.unique(values[y < 0]))} are not among the model's "
+                f"classes, {listing(self.classes)}. Rename them, or drop those samples."
+            )
+        if absent := [name for code, name in enumerate(self.classes) if code not in y]:
+            raise InputError(
+                f"The cohort has no {listing(absent)}. Without every class, use `score`."
+            )
+        return y
+
+    def positions_of(self, other: Outcome) -> Ints:
+        """Where each class of a new study is among these: by name, or else in the study's order."""
+        if len(other.classes) != len(self.classes):
+            raise InputError(
+                f"The model has {len(self.classes)} classes, {listing(self.classes)}, and the "
+                f"study has {len(other.classes)}, {listing(other.classes)}. Read it with the "
+                "model's classes."
+            )
+        by_name = self._by_name(other.classes)
+        return by_name if by_name.min() >= 0 else np.arange(len(self.classes))
+
+    def _look_up(self, labels: np.ndarray) -> Ints:
+        places, distinct = pd.factorize(labels, use_na_sentinel=False)
+        codes = self._by_name(tuple(map(str, distinct)))
+        numbers = labels.dtype.kind in "biuf"
+        if codes.min() < 0 and numbers and np.isin(distinct, range(len(self.classes))).all():
+            codes = distinct.astype(np.intp)
+        return codes[places]
+
+    def _by_name(self, names: tuple[str, ...]) -> Ints:
+        """Each name's class, as spelled or in another spelling; -1 unless just one matches."""
+
+        def position(name: str) -> int:
+            if name in self.classes:
+                return self.classes.index(name)
+            matches = [code for code, own in enumerate(self.classes) if _key(own) == _key(name)]
+            return matches[0] if len(matches) == 1 else -1
+
+        return np.array([position(name) for name in names], dtype=np.intp)
+
+    def strata(self, y: Ints) -> Ints:
+        return y
+
+    def targets(self, y: Ints) -> Floats:
+        return self.levels.take(y, axis=1).astype(float)
+
+    def chains(self, y: Ints, batches: Ints) -> Chains:
+        """A chain for each batch and score. A score weighs as much as its top class has samples."""
+        n_scores, n_sets = len(self.levels), int(self.levels.max()) + 1
+        n_chains = (int(batches.max()) + 1) * n_scores
+        chains = batches * n_scores + np.arange(n_scores)[:, None]
+        sets = (chains * n_sets + self.levels.take(y, axis=1)).ravel()
+        sizes = np.bincount(sets, minlength=n_chains * n_sets)
+        starts = np.concatenate([[0], sizes.cumsum()])
+        edges = starts[np.arange(n_chains)[:, None] * n_sets + np.arange(n_sets + 1)]
+        sizes = sizes.reshape(-1, n_scores, n_sets)
+        tuples, top = sizes.prod(axis=2, dtype=float).sum(axis=0), sizes[:, :, -1].sum(axis=0)
+        weights = np.where(tuples > 0, top / np.maximum(top.sum() * tuples, 1), 0.0)
+        return Chains(sets.argsort(kind="stable") % len(y), edges, np.tile(weights, len(sizes)))
+
+    def calibrate(self, y: Ints, scores: Floats, specificity: float | None) -> Calibration:
+        slope, intercepts = fit_softmax(scores @ self.levels, y)
+        return Calibration(slope * self.levels.T, intercepts, None, "the most probable class")
+
+    def predictions(self, calibration: Calibration, scores: Floats) -> dict[str, np.ndarray]:
+        """`score` and `probability` are the called class's, and each class has its own too."""
+        calls, probabilities = calibration.calls(scores), calibration.probabilities(scores)
+        rows, own_scores = np.arange(len(calls)), len(self.score_names) > 1
+        columns = {
+            "score": scores[rows, calls if own_scores else 0],
+            "call": np.array(self.classes, dtype=object)[calls],
+            "probability": probabilities[rows, calls],
+        }
+        for code, name in enumerate(self.classes):
+            if own_scores:
+                columns[f"score_{name}"] = scores[:, code]
+            columns[f"probability_{name}"] = probabilities[:, code]
+        return columns
+
+
+def weighted_mean(values: list[float], weights: ArrayLike) -> float:
+    """The weighted mean of the values that are not NaN, or NaN if there are none."""
+    known = ~np.isnan(values)
+    if not known.any():
+        return np.nan
+    return float(np.average(np.array(values)[known], weights=np.asarray(weights)[known]))
+
+
+def _key(label: str) -> str:
+    return _TRUTHS.get(value_key(label), value_key(label))

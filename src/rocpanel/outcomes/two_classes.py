@@ -1,0 +1,77 @@
+"""Cases against controls: one score, judged by its AUC, and a cut-off."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from rocpanel import roc
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.outcomes.base import Outcome
+from rocpanel.outcomes.calibration import Calibration
+from rocpanel.outcomes.classes import Classes
+from rocpanel.roc.intervals import Interval, inflated_score_interval
+
+# Tuning keeps the panel whose held-out controls happened to score low. In simulations that cost
+# about this many standard errors of specificity.
+_TUNING_MARGIN = 0.5
+
+
+class TwoClasses(Classes):
+    """`classes` is (control, case)."""
+
+    kind = "two_classes"
+    metric = "AUC"
+    has_closed_form = True
+
+    def _levels(self) -> Ints:
+        return np.array([[0, 1]])
+
+    def positions_of(self, other: Outcome) -> Ints:
+        """The study's case is the model's case, whatever each calls it."""
+        return np.sort(super().positions_of(other))
+
+    def require_two_classes(self, purpose: str, remedy: str) -> None:
+        pass
+
+    def calibrate(self, y: Ints, scores: Floats, specificity: float | None) -> Calibration:
+        platt = super().calibrate(y, scores, None)
+        if specificity is None:
+            cut_off, rule = -platt.intercepts[1] / platt.slopes[1, 0], "probability 0.5"
+        else:
+            cut_off = _upper_limit(np.sort(scores[y == 0, 0]), specificity)
+            rule = f"specificity {specificity:g}"
+        return replace(platt, cut_off=float(cut_off), rule=f"{rule}, on cross-fitted scores")
+
+    def predictions(self, calibration: Calibration, scores: Floats) -> dict[str, np.ndarray]:
+        """`probability` is the case's."""
+        return {
+            "score": scores[:, 0],
+            "call": np.array(self.classes, dtype=object)[calibration.calls(scores)],
+            "probability": calibration.probabilities(scores)[:, 1],
+        }
+
+    def measure(self, y: Ints, scores: Floats, batches: Ints | None = None) -> float:
+        if batches is None:
+            return roc.auc(y, scores[:, 0])
+        return roc.within_batch_auc(y, scores[:, 0], batches)
+
+    def interval(
+        self, value: float, variance: float, units: Floats | Ints, inflation: float = 1.0
+    ) -> Interval:
+        n_controls, n_cases = np.maximum(units, 1)
+        return inflated_score_interval(value, n_cases, n_controls, variance, inflation)
+
+    @property
+    def task(self) -> str:
+        return f"separates {self.classes[1]} from {self.classes[0]}"
+
+
+def _upper_limit(ascending: Floats, share: float) -> float:
+    """A score that `share` of new samples like these fall below.
+
+    A new sample falls below the r-th lowest of m with probability r / (m + 1).
+    """
+    m = len(ascending)
+    rank = share * (m + 1) + _TUNING_MARGIN * math.sqrt(m * share * (1 - share))
+    return float(np.interp(rank, np.arange(1, m + 1), ascending))
