@@ -1,7 +1,6 @@
 """What the classifiers share: their common options, fitting, predicting and saving."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Self
@@ -14,43 +13,30 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rocpanel.common.arguments import Seed, number_above, seed_from, whole_number
+from rocpanel.common.arguments import number_above, seed_from, whole_number
 from rocpanel.common.arrays import Flags, Floats
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
-from rocpanel.estimators.inputs import Columns, check_labels, check_table, locate
+from rocpanel.estimators.inputs import check_labels, check_table, locate
 from rocpanel.fitting import Fit, Plan, Task, tune
 from rocpanel.fitting.classes import encode_labels
 from rocpanel.fitting.substitutes import find_substitutes
 from rocpanel.methods import Method
 from rocpanel.model import LockedPanel, save_model
+from rocpanel.options.classifiers import ClassifierOptions
+from rocpanel.options.declaring import documented
 from rocpanel.preprocess.matrix import split_table
-from rocpanel.preprocess.survey import Choice, ScaleOptions
+from rocpanel.preprocess.survey import ScaleOptions
 
 
+@documented()
 @dataclass(kw_only=True, repr=False, eq=False)
-class BasePanel(SelectorMixin, ClassifierMixin, BaseEstimator):
+class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator):
     """A classifier and feature selector that takes raw values with gaps.
 
     Parameters
     ----------
-    case : the diseased class. With 0/1 or boolean labels it is 1. Other labels are never guessed:
-        `fit` works without it, but `validate`, `save` and `specificity` ask for it.
-    order : every class, from least to most diseased, for one score that maximises the volume
-        under the ROC surface. Without it, more than two classes get a score each on one panel.
-    covariates : columns of X, numeric or categorical, that are always in, are never logged, and
-        do not count as markers.
-    include : features that must be in the panel. They count as markers.
-    candidates : the only features, beside `include`, that may be in the panel.
-    specificity : in (0, 1). Select and weight for the partial AUC above it, and put the cut-off
-        there. `predict` then follows that cut-off, not probability 0.5.
-    log, counts : "auto", True or False. Whether to log the values, and whether they are
-        sequencing counts, to be put per million within each sample first.
-    zero_is_missing : whether 0 means that a feature was not measured.
-    floor, ceiling, min_fold, min_range : clip the values, and drop the features whose training
-        max / min or max - min is smaller; see `GeneFilter`.
-    cv : the number of inner folds.
-    random_state : fixes the inner folds.
+    {options}
 
     Attributes
     ----------
@@ -63,22 +49,6 @@ class BasePanel(SelectorMixin, ClassifierMixin, BaseEstimator):
     n_unusable_ : how many features were constant, mostly missing or filtered out.
     classes_, n_features_in_, feature_names_in_ : as in scikit-learn.
     """
-
-    case: Any = None
-    order: Sequence[Any] | None = None
-    covariates: Columns = None
-    include: Columns = None
-    candidates: Columns = None
-    specificity: float | None = None
-    log: Choice = "auto"
-    counts: Choice = "auto"
-    zero_is_missing: bool = False
-    floor: float | None = None
-    ceiling: float | None = None
-    min_fold: float | None = None
-    min_range: float | None = None
-    cv: int = 5
-    random_state: Seed = 0
 
     @abstractmethod
     def _method(self, features: pd.Index, n_included: int) -> Method:

@@ -1,6 +1,5 @@
 """What scikit-learn users pass as X and y, and the ways in which they name columns."""
 
-from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
@@ -13,8 +12,7 @@ from rocpanel.common.arrays import Ints
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
 from rocpanel.model.columns import as_table
-
-Columns = str | int | Iterable[str | int] | None
+from rocpanel.options.classifiers import Columns
 
 
 def check_table(X: Any) -> pd.DataFrame:

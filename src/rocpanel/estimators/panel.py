@@ -9,15 +9,14 @@ from rocpanel.common.errors import InputError
 from rocpanel.estimators.base import BasePanel, path_frame
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import Forward, Lasso
+from rocpanel.options.classifiers import SizeOptions
+from rocpanel.options.declaring import documented
 
 MOST_MARKERS = 200
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class _SizedPanel(BasePanel):
-    n_markers: int | None = None
-    max_markers: int = 10
-
+class _SizedPanel(SizeOptions, BasePanel):
     def _size(self, n_included: int) -> tuple[int, bool]:
         """The largest panel, and whether smaller ones are to be tried."""
         tuned = self.n_markers is None
@@ -33,6 +32,7 @@ class _SizedPanel(BasePanel):
         self.coef_path_ = path_frame(fit, task, slice(None), sizes)
 
 
+@documented()
 @dataclass(kw_only=True, repr=False, eq=False)
 class PanelClassifier(_SizedPanel):
     """The best small panel, by forward selection on the binormal AUC.
@@ -42,15 +42,13 @@ class PanelClassifier(_SizedPanel):
 
     Parameters
     ----------
-    n_markers : a fixed size, or None for the smallest that is about as good as the best.
-    max_markers : the largest size that is tried where `n_markers` is None.
-
-    See `BasePanel` for the other parameters and attributes.
+    {options}
 
     Attributes
     ----------
     cv_scores_ : the cross-validated smoothed AUC at each size. It is for tuning, and optimistic.
     coef_path_ : sizes x terms.
+
     """
 
     def _method(self, features: pd.Index, n_included: int) -> Forward:

@@ -1,7 +1,6 @@
 """Wang et al.'s method as a classifier."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import pandas as pd
 from sklearn.utils import Tags
@@ -13,10 +12,13 @@ from rocpanel.estimators.tgdr import PaperPanel
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import PTIFS
 from rocpanel.methods.ptifs import EVENTS
+from rocpanel.options.classifiers import PTIFSOptions
+from rocpanel.options.declaring import documented
 
 
+@documented()
 @dataclass(kw_only=True, repr=False, eq=False)
-class PTIFSClassifier(PaperPanel):
+class PTIFSClassifier(PTIFSOptions, PaperPanel):
     """Parsimonious threshold-independent feature selection, for two classes.
 
     From the best single feature, adds the one with the largest smoothed AUC on all samples plus
@@ -26,16 +28,7 @@ class PTIFSClassifier(PaperPanel):
 
     Parameters
     ----------
-    misclassified_weight : the paper's lambda, at least 0.
-    threshold : in [0.5, 1), or None to choose it by cross-validation.
-    window : the paper's h, on the standardised scale.
-    ridge : ridge / 2n times the sum of squared weights is taken off the AUC, for n samples. It
-        keeps the weights finite where the classes separate.
-    max_markers : the most markers that may be active.
-    screen : how many features to keep by t; None for all; "auto" for n / 2, from 50 to 200.
-    cv_score : "held_out" or "paper", as for `TGDRClassifier`.
-
-    See `BasePanel` for the other parameters and attributes.
+    {options}
 
     Attributes
     ----------
@@ -43,14 +36,8 @@ class PTIFSClassifier(PaperPanel):
     cv_scores_, coef_path_ : by threshold.
     trace_ : a row an event: `stage`, `feature`, `event` (entered, left or stored), `reason`, the
         training `smoothed_auc` after that stage, and whether it came `before_stop`.
-    """
 
-    misclassified_weight: float = 1.0
-    threshold: float | None = None
-    window: float = 0.35
-    ridge: float = 1.0
-    max_markers: int = 20
-    screen: int | Literal["auto"] | None = "auto"
+    """
 
     def _method(self, features: pd.Index, n_included: int) -> PTIFS:
         threshold = self.threshold

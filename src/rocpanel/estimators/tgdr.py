@@ -1,8 +1,7 @@
 """Ma and Huang's method as a classifier."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 import pandas as pd
@@ -14,15 +13,15 @@ from rocpanel.estimators.inputs import locate
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import TGDR
 from rocpanel.methods.sigma import SigmaRule
+from rocpanel.options.classifiers import PaperOptions, TGDROptions
+from rocpanel.options.declaring import documented
 
 _MOST_CHECKPOINTS = 10_000
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class PaperPanel(BasePanel):
-    """The options that both papers' methods have."""
-
-    cv_score: Literal["held_out", "paper"] = "held_out"
+class PaperPanel(PaperOptions, BasePanel):
+    """What the classifiers of both papers share."""
 
     @staticmethod
     def _screen_size(screen: object) -> int | None:
@@ -34,8 +33,9 @@ class PaperPanel(BasePanel):
         return self.cv_score == "paper"
 
 
+@documented()
 @dataclass(kw_only=True, repr=False, eq=False)
-class TGDRClassifier(PaperPanel):
+class TGDRClassifier(TGDROptions, PaperPanel):
     """The sigmoid maximum rank correlation estimator, by threshold gradient descent.
 
     Maximises the mean over case-control pairs of S((case's score - control's) / sigma), with the
@@ -43,37 +43,15 @@ class TGDRClassifier(PaperPanel):
 
     Parameters
     ----------
-    tau : in [0, 1]. A step moves the features whose gradient is at least tau times the largest:
-        0 is dense and 1 is sparse. Of a list, the sparsest with a CV score within 0.01 of the
-        best is chosen.
-    sigma : a number on the standardised scale, or a rule on the anchor. "auto" is its SD within
-        the classes. "paper" is a fifth of its smallest non-zero difference between a case and a
-        control, and "mean" a fifth of the mean difference.
-    step : a number, or "auto" for 5 sigma^2 / m, where m features move at first.
-    max_steps : the step limit. Cross-validation chooses the number of steps.
-    n_checkpoints : about how many steps are kept and cross-validated; None for every one.
-    screen : how many features to keep by adjusted t; None for all.
-    anchor : a feature's name or position; by default the one with the largest adjusted t.
-    cv_score : "held_out" scores the pooled held-out samples, and stops at the centre of the
-        curve's plateau. "paper" scores the pairs with at least one held-out member, and stops at
-        the highest point.
-
-    See `BasePanel` for the other parameters and attributes.
+    {options}
 
     Attributes
     ----------
     tau_, n_steps_, sigma_, step_, anchor_ : what was used. Several scores have an anchor each.
     tau_table_ : for each tau, its chosen number of `steps`, `markers` and `cv_score`.
     coef_path_, cv_scores_, max_gradient_ : by step, for the chosen tau.
-    """
 
-    tau: float | Sequence[float] = 1.0
-    sigma: float | SigmaRule = "auto"
-    step: float | Literal["auto"] = "auto"
-    max_steps: int = 200
-    n_checkpoints: int | None = 30
-    screen: int | None = 500
-    anchor: str | int | None = None
+    """
 
     def _method(self, features: pd.Index, n_included: int) -> TGDR:
         taus = tuple(number_from("tau", tau, 0, 1) for tau in np.ravel(self.tau).tolist())

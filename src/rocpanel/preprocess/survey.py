@@ -1,7 +1,7 @@
 """A label-free look at the training values: which features are usable, and on what scale."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,7 @@ from rocpanel.common.errors import InputError
 from rocpanel.compiled import kernel
 from rocpanel.model import ValueScale
 from rocpanel.model.formula import depth_factors
-
-Choice = bool | Literal["auto"]
+from rocpanel.options.classifiers import Choice
 
 # Features handled at a time, so that their running totals stay in the fastest cache.
 TILE = 512

@@ -1,52 +1,18 @@
 """What the user asked for, and the running account of what was done about it."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
-from rocpanel.common.errors import InputError
+from rocpanel.options.declaring import option
+from rocpanel.options.reading import ReadOptions, Texts
 from rocpanel.study import Exclusion
 
 
-@dataclass(frozen=True)
-class Request:
-    """The options of `read_study`, each in one form."""
+@dataclass(frozen=True, kw_only=True)
+class Request(ReadOptions):
+    """The options of `read_study`."""
 
-    label: str | None = None
-    case: tuple[str, ...] = ()
-    control: tuple[str, ...] = ()
-    multiclass: bool = False
-    order: tuple[str, ...] = ()
-    samples: Path | None = None
-    id: str | None = None
-    where: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    exclude: tuple[str, ...] = ()
-    group: str | None = None
-    batch: str | None = None
-    covariates: tuple[str, ...] = ()
-    measured: tuple[str, ...] = ()
-    markers: tuple[str, ...] = ()
-    orientation: str | None = None
-    long: tuple[str, ...] = ()
-    sheet: str | None = None
-    layer: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-
-    def __post_init__(self) -> None:
-        if bool(self.case or self.control) + bool(self.multiclass or self.order) > 1:
-            raise InputError("Give --case and --control, or --multiclass or --order; not both.")
-        if len(self.order) == 1:
-            raise InputError("--order needs every class, from least to most diseased.")
-        if self.orientation not in (None, "auto", "rows", "columns"):
-            raise InputError(
-                f"--orientation is where the samples are, 'rows' or 'columns', "
-                f"not {self.orientation!r}."
-            )
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"--decimal is '.' or ',', not {self.decimal!r}.")
-        if len(self.long) not in (0, 3):
-            raise InputError("--long takes three columns: the sample, the feature and the value.")
+    markers: Texts = option((), "The names that a locked model needs. Only a hint.", flag=None)
 
     @property
     def wants_labels(self) -> bool:

@@ -3,10 +3,12 @@
 import time
 from collections.abc import Generator
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 from joblib import effective_n_jobs
 
+from rocpanel.common.arguments import whole_number
+from rocpanel.common.errors import InputError
+from rocpanel.options.validation import ComputingOptions
 from rocpanel.validation.job import Job, Outcome, Trial
 from rocpanel.validation.journal import Finished, Journal
 from rocpanel.validation.progress import progress_display
@@ -16,15 +18,10 @@ _CHUNK_SECONDS = 0.2
 _PROBE_SECONDS = 0.5
 
 
-def run_trials(
-    job: Job,
-    trials: list[Trial],
-    *,
-    n_jobs: int | None,
-    cluster: str | None,
-    checkpoint: str | Path | None,
-    progress: bool,
-) -> dict[Trial, Outcome]:
+def run_trials(job: Job, trials: list[Trial], options: ComputingOptions) -> dict[Trial, Outcome]:
+    n_jobs, cluster, checkpoint = options.n_jobs, options.cluster, options.checkpoint
+    if n_jobs is not None and not whole_number("The number of jobs", n_jobs, -1024, 1024):
+        raise InputError("The number of jobs cannot be 0; -1 uses every core.")
     with ExitStack() as stack:
         journal = (
             None if checkpoint is None else stack.enter_context(closing(Journal(checkpoint, job)))
@@ -32,7 +29,7 @@ def run_trials(
         outcomes = dict(journal.read()) if journal else {}
         pending = [trial for trial in trials if trial not in outcomes]
         advance = stack.enter_context(
-            progress_display(len(trials), len(trials) - len(pending), progress)
+            progress_display(len(trials), len(trials) - len(pending), options.progress)
         )
         for finished in stack.enter_context(closing(_schedule(job, pending, n_jobs, cluster))):
             outcomes.update(finished)
