@@ -4,11 +4,11 @@ import zlib
 from collections.abc import Iterator
 
 import numpy as np
+from rocpanel.validation.metric import Metric
 
 from benchmarks.validity.designs import Design
 from rocpanel import validate
 from rocpanel.validation import ValidationResult
-from rocpanel.validation.metric import Metric
 
 NOISE_SPLITS, PERMUTATIONS, SPLITS_PER_PERMUTATION = 15, 19, 2
 COVERAGE_SPLITS = 25

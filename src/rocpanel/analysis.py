@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from rocpanel import roc
-from rocpanel.common.errors import InputError
 from rocpanel.estimators import BasePanel
 from rocpanel.inspection import Inspection, inspect_study, require_no_leaks
 from rocpanel.model import LockedPanel
-from rocpanel.outcomes import OrderedClasses, outcome_of
+from rocpanel.outcomes import outcome_of
 from rocpanel.study import Study
 from rocpanel.validation import ValidationResult, validate
 from rocpanel.validation.display import Summarised
@@ -76,17 +75,15 @@ def analyse(
     already. Other arguments go to `validate`. Raises InputError before any fit if a feature looks
     like a leak of the label.
     """
-    if study.y is None:
-        raise InputError(f"{study.source} was read without labels. Give read_study a label.")
+    classifier = replace(classifier)
+    study = classifier.prepare(study).study
     inspection = inspection or inspect_study(study)
     require_no_leaks(inspection)
-    classifier = _configure(classifier, study)
-    y = np.array(study.classes, dtype=object)[np.asarray(study.y)]
-    design: dict[str, Any] = {"groups": study.groups, "batches": study.batches}
     # The one fit comes first, so that an option it refuses does not cost a whole validation.
-    model = classifier.fit(study.X, y, **design).lock()
-    validation = validate(classifier, study.X, y, baselines=True, **design, **validation_options)
-    substitutes = classifier.substitutes(study.X, y, **design)
+    model = classifier.fit(study).lock()
+    validation_options.setdefault("baselines", True)
+    validation = validate(classifier, study, **validation_options)
+    substitutes = classifier.substitutes(study)
     values = model.values(study.X)
     measured = model.formula.measured
     terms = model.formula.terms(values)[:, measured]
@@ -96,9 +93,7 @@ def analyse(
         classifier=classifier,
         model=model,
         validation=validation,
-        panel=_panel_table(
-            classifier, terms, pd.Index(model.classes).get_indexer(y), validation, substitutes
-        ),
+        panel=_panel_table(classifier, terms, np.asarray(study.y), validation, substitutes),
         marker_values=pd.DataFrame(values[:, measured], study.X.index, model.markers),
         substitutes=substitutes,
         n_unusable=classifier.n_unusable_,
@@ -150,23 +145,6 @@ def pairwise_table(analyses: list[Analysis]) -> pd.DataFrame:
     holm = (ascending * np.arange(len(table), 0, -1)).cummax().clip(upper=1)
     table.insert(table.columns.get_loc("p_value") + 1, "p_holm", holm)
     return table
-
-
-def _configure(classifier: BasePanel, study: Study) -> BasePanel:
-    defaults = type(classifier)()
-    known: dict[str, Any] = {
-        name: value
-        for name, value in study.preprocessing.items()
-        if getattr(classifier, name) == getattr(defaults, name)
-    }
-    two = len(study.classes) == 2
-    return replace(
-        classifier,
-        case=study.classes[1] if two else None,
-        order=list(study.classes) if isinstance(study.outcome, OrderedClasses) else None,
-        covariates=list(study.covariates) or None,
-        **known,
-    )
 
 
 def _panel_table(

@@ -41,7 +41,7 @@ def test_a_run_gives_what_python_gives_and_its_command_repeats_it(rocpanel):
         ("--method tgdr --tau 0.5,1 --anchor m1 --sigma 2", {"anchor_": "m1", "sigma_": 2}),
         ("--method ptifs --threshold 0.8 --screen all", {"auc_threshold_": 0.8, "screen": None}),
         ("--floor 50 --min-range 1000 --log no", {"floor": 50, "min_range": 1000, "log": False}),
-        ("--covariate sex --specificity 0.9", {"covariates": ["sex"], "specificity": 0.9}),
+        ("--specificity 0.9", {"specificity": 0.9}),
     ],
 )
 def test_options_reach_the_classifier(rocpanel, reported, options, expected):

@@ -8,6 +8,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from rocpanel.fitting import Labels
+from rocpanel.outcomes import outcome_of
+from rocpanel.study import Design
+
+
+def labelled(y, n_classes, groups=None, batches=None):
+    design = Design.of(len(y), groups=groups, batches=batches)
+    return Labels(outcome_of("abcd"[:n_classes]), y, design)
 
 
 @st.composite
@@ -17,7 +24,7 @@ def designs(draw):
     n, n_classes = draw(st.integers(12, 60)), draw(st.integers(2, 4))
     groups = rng.integers(n // 2, size=n) if draw(st.booleans()) else None
     batches = rng.integers(3, size=n) if draw(st.booleans()) else None
-    return Labels(rng.permutation(n) % n_classes, n_classes, False, groups, batches), rng
+    return labelled(rng.permutation(n) % n_classes, n_classes, groups, batches), rng
 
 
 def table(labels):
@@ -71,7 +78,7 @@ def test_a_shuffle_keeps_what_the_design_fixes(design):
 )
 def test_every_allowed_shuffle_is_as_likely(y, groups, batches, n_arrangements):
     design = [None if values is None else np.array(values) for values in (groups, batches)]
-    labels, rng = Labels(np.array(y), 2, False, *design), np.random.default_rng(0)
+    labels, rng = labelled(np.array(y), 2, *design), np.random.default_rng(0)
     seen = Counter(tuple(labels.permuted(rng).y) for _ in range(600))
     assert len(seen) == n_arrangements
     assert stats.chisquare(list(seen.values())).pvalue > 0.001
@@ -79,7 +86,7 @@ def test_every_allowed_shuffle_is_as_likely(y, groups, batches, n_arrangements):
 
 def test_every_batch_gives_its_share_and_every_sample_is_tested_as_often():
     y, batches = np.repeat([0, 1], 24), np.repeat([0, 1, 2, 0, 1, 2], [3, 9, 12, 16, 7, 1])
-    labels, rng = Labels(y, 2, batches=batches), np.random.default_rng(0)
+    labels, rng = labelled(y, 2, batches=batches), np.random.default_rng(0)
     cells = 3 * y + batches
     splits = np.array([labels.split(2 / 3, rng) for _ in range(1000)])
     for training in splits[:50]:
@@ -89,7 +96,7 @@ def test_every_batch_gives_its_share_and_every_sample_is_tested_as_often():
 
 
 def test_many_small_batches_still_give_many_splits():
-    labels = Labels(np.arange(40) % 2, 2, batches=np.arange(40) // 2)
+    labels = labelled(np.arange(40) % 2, 2, batches=np.arange(40) // 2)
     rng = np.random.default_rng(0)
     splits = [labels.split(2 / 3, rng) for _ in range(50)]
     assert len(set(map(tuple, splits))) == 50

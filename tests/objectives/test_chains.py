@@ -10,7 +10,8 @@ from scipy.special import expit
 from rocpanel import roc
 from rocpanel.objectives import build_objective, evaluate, maximise
 from rocpanel.objectives.maximise import PARTIAL_SPREAD
-from rocpanel.preprocess.layout import class_codes, lay_out
+from rocpanel.outcomes import outcome_of
+from rocpanel.preprocess.layout import lay_out
 
 KINDS = {
     "auc": {},
@@ -33,7 +34,7 @@ class Case:
         self.batches, self.y = np.divmod(strata, n_classes)
         folds = np.arange(len(strata)) % 3
         self.training, self.tail = folds != 0, tail
-        self.codes = class_codes(n_classes, ordered)
+        self.codes = outcome_of("abcd"[:n_classes], ordered).levels.astype(float)
         self.objective = build_objective(lay_out(strata, n_strata, folds, 3, self.codes), 0, tail)
         self.scores = self.rng.normal(size=(len(self.codes), len(strata)))
 

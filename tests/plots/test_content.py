@@ -77,9 +77,9 @@ def test_boxes_are_of_the_right_class():
     assert higher == (analysis.panel["direction"] == "up").to_dict()
 
 
-def test_classes_that_the_model_sorts_keep_their_own_samples():
+def test_classes_that_do_not_sort_in_their_order_keep_their_own_samples():
     analysis = result("multiclass")
-    assert analysis.model.classes != analysis.study.classes
+    assert analysis.model.classes == analysis.study.classes != tuple(analysis.classifier.classes_)
     lowest, _, highest = analysis.study.classes
     medians = plots.markers_by_class(analysis).data.query("point == 'median'")
     first = medians[medians["marker"] == analysis.study.X.columns[0]].set_index("class")["value"]

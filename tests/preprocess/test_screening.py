@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from rocpanel.preprocess.layout import class_codes, lay_out
+from rocpanel.outcomes import outcome_of
+from rocpanel.preprocess.layout import lay_out
 from rocpanel.preprocess.matrix import read_only
 from rocpanel.preprocess.screening import Screen, rank_features
 from rocpanel.preprocess.survey import ScaleOptions, survey
@@ -13,7 +14,13 @@ FOLDS = np.arange(len(Y)) % 3
 def rank(values, screen, strata=Y, n_classes=2, **options):
     rows, features = np.arange(len(values)), read_only(values)
     found = survey(features, rows, ScaleOptions(**options))
-    layout = lay_out(strata, strata.max() + 1, FOLDS, 3, class_codes(n_classes, False))
+    layout = lay_out(
+        strata,
+        strata.max() + 1,
+        FOLDS,
+        3,
+        outcome_of("abcd"[:n_classes], False).levels.astype(float),
+    )
     return rank_features(features, rows, found, layout, found.usable, screen), found.scale
 
 

@@ -1,13 +1,13 @@
 import pandas as pd
 import pytest
 
-from rocpanel.validation.metric import Metric
+from rocpanel.outcomes import outcome_of
 from rocpanel.validation.verdict import judge
 
 
 def verdict(low, p, n_permutations=200, baselines=None):
     table = pd.DataFrame.from_dict(baselines or {}, "index", columns=["difference", "low", "high"])
-    return judge(("well", "ill"), Metric(2, False), (low, 0.99), p, n_permutations, table, False)
+    return judge(outcome_of(("well", "ill")), (low, 0.99), p, n_permutations, table, False)
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,12 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     return int(value)
 
 
+def finite_number(name: str, value: object) -> float:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"{name} must be a finite number, not {value!r}.")
+    return float(value)
+
+
 def number_from(name: str, value: object, least: float, most: float = math.inf) -> float:
     """A finite number in the closed range."""
     if not isinstance(value, Real) or not least <= float(value) <= most or math.isinf(value):

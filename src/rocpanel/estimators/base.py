@@ -1,7 +1,7 @@
 """What the classifiers share: their common options, fitting, predicting and saving."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,15 +18,17 @@ from rocpanel.common.arrays import Flags, Floats
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
 from rocpanel.estimators.inputs import check_labels, check_table, locate
-from rocpanel.fitting import Fit, Plan, Task, tune
-from rocpanel.fitting.classes import encode_labels
+from rocpanel.fitting import Fit, Labels, Plan, Task, tune
 from rocpanel.fitting.substitutes import find_substitutes
+from rocpanel.fitting.targets import as_study
 from rocpanel.methods import Method
 from rocpanel.model import LockedPanel, save_model
 from rocpanel.options.classifiers import ClassifierOptions
 from rocpanel.options.declaring import documented
+from rocpanel.outcomes import Outcome
 from rocpanel.preprocess.matrix import split_table
 from rocpanel.preprocess.survey import ScaleOptions
+from rocpanel.study import Study
 
 
 @documented()
@@ -58,24 +60,21 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
     def _describe(self, fit: Fit, task: Task) -> None:
         """Set the attributes that show the method's path."""
 
-    def prepare(
-        self, X: Any, y: Any, *, groups: ArrayLike | None = None, batches: ArrayLike | None = None
-    ) -> Task:
+    def prepare(self, X: Any, y: Any = None, **design: ArrayLike | None) -> Task:
         """Check the data and options once, for one fit or for many. Nothing is learned here."""
-        table = check_table(X)
-        y = check_labels(y, table)
-        matrix, names = split_table(table, locate(table.columns, self.covariates, "covariates"))
-        classes, labels = encode_labels(y, self.case, self.order, groups, batches)
-        if labels.n_classes > 2 and not self.__sklearn_tags__().classifier_tags.multi_class:
-            raise InputError(
-                "Only binary classification is supported by PTIFS. For more classes use the "
-                "default method or TGDR, or compare the classes in pairs."
-            )
+        if not isinstance(X, Study):
+            X = check_table(X)
+            y = check_labels(y, X)
+        study, label_values = as_study(X, y, self.case, self.order, **design)
+        study = self._with_own_covariates(study)
+        matrix, names = split_table(study.X, study.schema)
+        labels = Labels.of(study)
+        labels.require_comparable_batches()
+        self._check_outcome(labels.outcome)
         if self.specificity is not None:
             number_above("specificity", self.specificity, 0, 1)
-            classes.require_case("A specificity")
-            if labels.n_classes > 2:
-                raise InputError("specificity is for two classes; leave it out with more.")
+            label_values.require_case("A specificity")
+            labels.outcome.require_two_classes("specificity", "Leave it out with more.")
         include = locate(names.features, self.include, "include")
         allowed = None
         if self.candidates is not None:
@@ -83,35 +82,67 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
             allowed[locate(names.features, self.candidates, "candidates")] = allowed[include] = True
         plan = Plan(
             method=self._method(names.features, len(include)),
-            scale=ScaleOptions(**{f.name: getattr(self, f.name) for f in fields(ScaleOptions)}),
+            scale=self._scale_options(study),
             n_folds=whole_number("cv", self.cv, 2, 20),
             specificity=self.specificity,
             include=tuple(include.tolist()),
             allowed=allowed,
         )
-        return Task(matrix, names, classes, labels, plan)
+        return Task(study, label_values, matrix, names, labels, plan)
+
+    def _check_outcome(self, outcome: Outcome) -> None:
+        """Refuse a kind of outcome that the method is not defined for."""
+
+    def _with_own_covariates(self, study: Study) -> Study:
+        columns = study.X.columns
+        return study.with_covariates(columns[locate(columns, self.covariates, "covariates")])
+
+    def _scale_options(self, study: Study) -> ScaleOptions:
+        """What the study's format knows fills in any option that was left at its default."""
+        defaults = asdict(ScaleOptions())
+        given = {name: getattr(self, name) for name in defaults}
+        chosen = {name: value for name, value in given.items() if value != defaults[name]}
+        return ScaleOptions(**(study.preprocessing | chosen))
 
     def fit(
-        self, X: Any, y: Any, *, groups: ArrayLike | None = None, batches: ArrayLike | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        groups: ArrayLike | None = None,
+        batches: ArrayLike | None = None,
     ) -> Self:
         """Learn every transform, select and tune the panel, and calibrate it.
 
-        Samples of one group stay in one inner fold. With batches, cases are compared only with
-        controls of their own batch.
+        Parameters
+        ----------
+        X : Study, or array-like of shape (n_samples, n_features)
+            Raw values, with NaN for a gap. A Study brings its own labels and design.
+        y : array-like of shape (n_samples,)
+            The labels.
+        groups : array-like of shape (n_samples,), optional
+            A patient or matched pair for each sample. A group stays in one inner fold.
+        batches : array-like of shape (n_samples,), optional
+            A site or run for each sample. Cases are compared only with controls of their own.
+
+        Returns
+        -------
+        self
         """
-        table = check_table(X)
-        task = self.prepare(table, y, groups=groups, batches=batches)
-        task.classes.require_units(task.labels, 2, "a fit")
+        task = self.prepare(X, y, groups=groups, batches=batches)
+        task.labels.require_units(2, "a fit")
         rng = np.random.default_rng(seed_from(self.random_state))
-        fit = tune(task.matrix, np.arange(len(table)), task.labels, task.plan, rng)
+        fit = tune(task.matrix, np.arange(len(task.labels.y)), task.labels, task.plan, rng)
         constant = np.setdiff1d(task.plan.include, fit.problem.columns)
         if len(constant):
             names = listing(task.names.features[constant])
             raise InputError(f"include names a feature that never varies: {names}.")
 
+        X = X.X if isinstance(X, Study) else X
+        table = task.study.X if not task.study.covariates else check_table(X)
         validate_data(self, X if hasattr(X, "columns") else table.to_numpy(), skip_check_array=True)
-        self._columns, self._classes = table.columns, task.classes
-        self.classes_ = task.classes.values
+        self._columns, self._label_values = table.columns, task.label_values
+        self.classes_ = task.label_values.values
         self.model_: LockedPanel = task.lock(fit)
         used, formula = fit.panel(fit.point)
         coefficients = fit.path.coefficients[fit.point, used[formula.measured]].T
@@ -132,23 +163,23 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         table = self._align(X)
         decisions = self.model_.decision_function(table)
         if decisions.ndim == 1:
-            return decisions if self._classes.by_code[1] else -decisions
-        return decisions[:, self._classes.by_code.argsort()]
+            return decisions if self._label_values.by_code[1] else -decisions
+        return decisions[:, self._label_values.by_code.argsort()]
 
     def predict(self, X: Any) -> np.ndarray:
         table = self._align(X)
         calls = self.model_.calibration.calls(self.model_.scores(table))
-        return self.classes_[self._classes.by_code[calls]]
+        return self.classes_[self._label_values.by_code[calls]]
 
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities for each of `classes_`, at the training set's prevalence."""
         table = self._align(X)
-        return self.model_.predict_proba(table)[:, self._classes.by_code.argsort()]
+        return self.model_.predict_proba(table)[:, self._label_values.by_code.argsort()]
 
     def lock(self) -> LockedPanel:
         """The panel on its own, with a score that rises with disease."""
         check_is_fitted(self)
-        self._classes.require_case("A locked model")
+        self._label_values.require_case("A locked model")
         return self.model_
 
     def save(self, path: str | Path) -> None:
@@ -158,7 +189,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
     def substitutes(
         self,
         X: Any,
-        y: Any,
+        y: Any = None,
         *,
         groups: ArrayLike | None = None,
         batches: ArrayLike | None = None,
@@ -169,7 +200,9 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         A substitute correlates with its marker by at least 0.5. The loss is in cross-validated AUC
         with the weights refitted; it runs high, as the panel was chosen on these same samples.
         """
-        task = self.prepare(self._align(X), y, groups=groups, batches=batches)
+        task = self.prepare(
+            X if isinstance(X, Study) else self._align(X), y, groups=groups, batches=batches
+        )
         return find_substitutes(task, task.names.features.get_indexer(self.markers_), per_marker)
 
     def _align(self, X: Any) -> pd.DataFrame:
@@ -204,7 +237,7 @@ def path_frame(fit: Fit, task: Task, points: slice, index: pd.Index) -> pd.DataF
     names = [task.names.label(column) for column in fit.problem.columns[used]]
     if coefficients.shape[2] == 1:
         return pd.DataFrame(coefficients[:, used, 0], index=index, columns=names)
-    columns = pd.MultiIndex.from_product([task.classes.names, names])
+    columns = pd.MultiIndex.from_product([task.labels.outcome.score_names, names])
     return pd.DataFrame(
         coefficients[:, used].swapaxes(1, 2).reshape(len(index), -1), index, columns
     )

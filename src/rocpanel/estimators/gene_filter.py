@@ -13,6 +13,7 @@ from rocpanel.common.arrays import Flags
 from rocpanel.estimators.inputs import check_table
 from rocpanel.preprocess.matrix import split_table
 from rocpanel.preprocess.survey import ScaleOptions, usable_features
+from rocpanel.study import Schema
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -31,7 +32,7 @@ class GeneFilter(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         table = check_table(X)
-        features = split_table(table, np.empty(0, dtype=np.intp))[0].features
+        features = split_table(table, Schema())[0].features
         validate_data(self, X if hasattr(X, "columns") else features, skip_check_array=True)
         options = ScaleOptions(**self.get_params())
         self.support_ = usable_features(features, np.arange(len(table)), options)[0]

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_array, check_consistent_length, colum
 
 from rocpanel.common.arrays import Ints
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import listing
+from rocpanel.common.names import fold, listing
 from rocpanel.model.columns import as_table
 from rocpanel.options.classifiers import Columns
 
@@ -41,7 +41,7 @@ def check_labels(y: Any, table: pd.DataFrame) -> np.ndarray:
 
 
 def locate(columns: pd.Index, wanted: Columns, option: str) -> Ints:
-    """The positions of columns given by name or by position."""
+    """The positions of columns given by position or by name, in any letter case if need be."""
     if wanted is None:
         return np.empty(0, dtype=np.intp)
     items: list[Any] = [wanted] if isinstance(wanted, str | int | Integral) else list(wanted)
@@ -50,6 +50,11 @@ def locate(columns: pd.Index, wanted: Columns, option: str) -> Ints:
         if isinstance(item, Integral) and 0 <= int(item) < len(columns):
             positions[place] = item
     if (positions < 0).any():
-        absent = [item for item, position in zip(items, positions, strict=True) if position < 0]
+        folded = columns.map(fold)
+        certain = ~folded.duplicated(keep=False)
+        by_folded = dict(zip(folded[certain], np.flatnonzero(certain), strict=True))
+        for place in np.flatnonzero(positions < 0).tolist():
+            positions[place] = by_folded.get(fold(str(items[place])), -1)
+    if absent := [item for item, position in zip(items, positions, strict=True) if position < 0]:
         raise InputError(f"{option} names what is not among the features: {listing(absent)}.")
     return pd.unique(positions)

@@ -14,6 +14,7 @@ from rocpanel.methods import PTIFS
 from rocpanel.methods.ptifs import EVENTS
 from rocpanel.options.classifiers import PTIFSOptions
 from rocpanel.options.declaring import documented
+from rocpanel.outcomes import Outcome
 
 
 @documented()
@@ -51,6 +52,13 @@ class PTIFSClassifier(PTIFSOptions, PaperPanel):
             ),
             screen_size="auto" if self.screen == "auto" else self._screen_size(self.screen),
             paper_cv_score=self._uses_paper_cv_score(),
+        )
+
+    def _check_outcome(self, outcome: Outcome) -> None:
+        outcome.require_two_classes(
+            "PTIFS",
+            "Only binary classification is supported by it. For more classes use the default "
+            "method or TGDR, or compare the classes in pairs.",
         )
 
     def _describe(self, fit: Fit, task: Task) -> None:

@@ -1,51 +1,96 @@
-"""Class labels together with the study's design, and the random partitions that respect it."""
+"""The outcome together with the study's design, and the random partitions that respect it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from rocpanel.common.arrays import Flags, Ints
+from rocpanel.common.errors import InputError
+from rocpanel.outcomes import Outcome
+from rocpanel.study import Design, Study
+
+_MOST_BATCHES = 1000
 
 
 @dataclass(frozen=True)
 class Labels:
-    """Codes from 0 for each sample's class (1 is a case), group and batch.
+    """Each sample's outcome, and its place in the design.
 
     A unit is what must stay on one side of a split: a group, or without groups a sample.
     """
 
-    y: Ints
-    n_classes: int
-    ordered: bool = False
-    groups: Ints | None = None
-    batches: Ints | None = None
+    outcome: Outcome
+    y: np.ndarray
+    design: Design = field(default_factory=Design)
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        if study.y is None or study.outcome is None:
+            raise InputError(f"{study.source} was read without labels. Give read_study a label.")
+        return cls(study.outcome, study.y.to_numpy(), study.design)
+
+    @property
+    def groups(self) -> Ints | None:
+        return None if self.design.groups is None else self.design.groups.codes
+
+    @property
+    def batches(self) -> Ints | None:
+        return None if self.design.batches is None else self.design.batches.codes
+
+    @cached_property
+    def strata(self) -> Ints:
+        """Each sample's position in the outcome's classes."""
+        return self.outcome.strata(self.y)
 
     def take(self, rows: Ints) -> "Labels":
-        return Labels(
-            self.y[rows],
-            self.n_classes,
-            self.ordered,
-            None if self.groups is None else self.groups[rows],
-            None if self.batches is None else self.batches[rows],
-        )
+        return Labels(self.outcome, self.y[rows], self.design.take(rows))
+
+    def reordered(self, order: Ints) -> "Labels":
+        """The samples in this order, with nothing left to show the order that they had."""
+        return Labels(self.outcome, self.y[order], self.design.take(order).renumbered())
 
     @cached_property
     def _units(self) -> tuple[Ints, Ints]:
         """Each sample's unit, and each unit's classes as the bits of a number."""
         if self.groups is None:
-            return np.arange(len(self.y)), 1 << self.y
+            return np.arange(len(self.y)), 1 << self.strata
         units = np.cumsum(np.bincount(self.groups) > 0)[self.groups] - 1
         kinds = np.zeros(units.max() + 1, dtype=np.int64)
-        np.bitwise_or.at(kinds, units, 1 << self.y)
+        np.bitwise_or.at(kinds, units, 1 << self.strata)
         return units, kinds
 
     def has_every_class(self) -> bool:
-        return np.count_nonzero(np.bincount(self.y)) == self.n_classes
+        return np.count_nonzero(np.bincount(self.strata)) == len(self.outcome.classes)
 
     def units_by_class(self) -> Ints:
         """How many independent units hold each class."""
-        return np.array([np.count_nonzero(self._units[1] >> c & 1) for c in range(self.n_classes)])
+        codes = range(len(self.outcome.classes))
+        return np.array([np.count_nonzero(self._units[1] >> code & 1) for code in codes])
+
+    def require_units(self, fewest: int, purpose: str) -> None:
+        counts = self.units_by_class()
+        if counts.min() < fewest:
+            unit = "samples" if self.groups is None else "groups"
+            found = zip(counts, self.outcome.classes, strict=True)
+            raise InputError(
+                f"Too few {unit}: {purpose} needs at least {fewest} in each class, and there are "
+                f"{', '.join(f'{n} {name!r}' for n, name in found)}. Add {unit}, or pool classes."
+            )
+
+    def require_comparable_batches(self) -> None:
+        if self.batches is None:
+            return
+        if (n_batches := self.batches.max() + 1) > _MOST_BATCHES:
+            raise InputError(f"There are {n_batches} batches; the limit is {_MOST_BATCHES}.")
+        cells = np.unique(np.c_[self.batches, self.strata], axis=0)
+        if np.bincount(cells[:, 0]).max() < (needed := self.outcome.classes_in_a_comparison):
+            raise InputError(
+                f"No batch holds {needed} classes, so a batch effect cannot be told from the "
+                "disease. No analysis can mend that: measure some samples of each class in the "
+                "same batch."
+            )
 
     def _shuffled_units(self, rng: np.random.Generator) -> Ints:
         """The units in random order, with those of a kind together, and within that of a batch."""
@@ -94,7 +139,7 @@ class Labels:
         units, kinds = self._units
         unit_pools, sample_pools = self._pools
         pure = (kinds & (kinds - 1)) == 0
-        unit_classes = np.empty(len(kinds), dtype=np.int64)
+        unit_classes = np.empty(len(kinds), dtype=self.y.dtype)
         unit_classes[units] = self.y
         unit_classes[pure] = _shuffle_within(unit_classes[pure], unit_pools[pure], rng)
         y = unit_classes[units]
@@ -105,7 +150,7 @@ class Labels:
     @cached_property
     def _pools(self) -> tuple[np.ndarray, Ints]:
         """A number for the set of batches that each unit is in, and one for each sample's cell."""
-        batches = np.zeros_like(self.y) if self.batches is None else self.batches
+        batches = np.zeros_like(self.strata) if self.batches is None else self.batches
         # A sum of large random numbers, one a batch, names a set of batches.
         tags = np.random.default_rng(0).integers(2**40, size=batches.max() + 1)
         cells = self._units[0] * len(tags) + batches

@@ -1,21 +1,23 @@
-"""A table, its labels and a plan, checked and ready for any number of fits."""
+"""A study and a plan, checked and ready for any number of fits."""
 
 from dataclasses import dataclass
 
 from rocpanel.common.errors import InputError
-from rocpanel.fitting.classes import Classes
 from rocpanel.fitting.labels import Labels
 from rocpanel.fitting.plan import Plan
+from rocpanel.fitting.targets import LabelValues
 from rocpanel.fitting.tuning import Fit
 from rocpanel.model import LockedPanel, Term
 from rocpanel.preprocess.matrix import ColumnNames, Matrix
+from rocpanel.study import Study
 
 
 @dataclass(frozen=True)
 class Task:
+    study: Study
+    label_values: LabelValues
     matrix: Matrix
     names: ColumnNames
-    classes: Classes
     labels: Labels
     plan: Plan
 
@@ -29,19 +31,12 @@ class Task:
             Term(*self.names.term(terms.columns[t]), float(terms.means[t]), float(terms.sds[t]))
             for t in fit.problem.candidates[used]
         )
-        if self.labels.n_classes > 2:
-            rule = "the most probable class"
-        elif self.plan.specificity is None:
-            rule = "probability 0.5, on cross-fitted scores"
-        else:
-            rule = f"specificity {self.plan.specificity:g}, on cross-fitted scores"
         return LockedPanel(
             method=self.plan.method.name,
-            classes=self.classes.names,
-            ordered=self.labels.ordered,
+            outcome=self.labels.outcome,
+            schema=self.study.schema.restricted_to(term.name for term in named),
             terms=named,
             formula=formula,
             calibration=fit.calibration,
-            cut_off_rule=rule,
             library=tuple(self.names.features) if formula.scale.counts else (),
         )

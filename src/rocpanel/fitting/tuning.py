@@ -1,19 +1,20 @@
 """The one tuning loop: screen, run a method on every fold, choose a point, and calibrate it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
-from rocpanel.fitting.calibration import calibrate
 from rocpanel.fitting.cross_validation import CrossValidation, cross_validate
 from rocpanel.fitting.labels import Labels
 from rocpanel.fitting.plan import Plan
 from rocpanel.fitting.suppressors import find_suppressors
 from rocpanel.methods import Path, Problem
-from rocpanel.model import Calibration, Formula
-from rocpanel.preprocess.layout import Layout, class_codes, lay_out
+from rocpanel.model import Formula
+from rocpanel.outcomes import Calibration
+from rocpanel.preprocess.layout import Layout, lay_out
 from rocpanel.preprocess.matrix import Matrix, read_only
 from rocpanel.preprocess.screening import Ranking, rank_features
 from rocpanel.preprocess.survey import survey
@@ -32,8 +33,20 @@ class Fit:
     path: Path
     cv: CrossValidation
     point: int
-    calibration: Calibration
-    score_means: Floats
+    labels: Labels
+    plan: Plan
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        held_out = self.cv.held_out[self.point].T
+        standard = self.labels.outcome.calibrate(self.labels.y, held_out, self.plan.specificity)
+        return standard.unstandardised(self.score_means, self.cv.sds[self.point])
+
+    @property
+    def score_means(self) -> Floats:
+        """A formula's terms are not centred, so its scores are those of `z` plus a constant."""
+        offsets = (self.terms.offsets * self.terms.gains)[self.problem.candidates]
+        return self.cv.means[self.point] + offsets @ self.path.coefficients[self.point]
 
     @property
     def terms(self) -> Terms:
@@ -58,7 +71,7 @@ def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.
     """Fit on `rows` of `matrix`, whose labels are `labels`. No other row is read."""
     method = plan.method
     order, layout = _arrange(labels, plan.n_folds, rng)
-    rows, y = rows[order], labels.y[order]
+    rows, labels = rows[order], labels.take(order)
     features = read_only(matrix.features)
     found = survey(features, rows, plan.scale)
     eligible = _eligible(found.usable, plan)
@@ -72,7 +85,9 @@ def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.
     maker = TermMaker(matrix, rows, found, shares, method.squash)
     tail = 1.0
     if plan.specificity is not None:
-        tail = min(max(1 - plan.specificity, _FEWEST_TAIL_CONTROLS / np.count_nonzero(y == 0)), 1.0)
+        tail = min(
+            max(1 - plan.specificity, _FEWEST_TAIL_CONTROLS / np.count_nonzero(labels.y == 0)), 1.0
+        )
     problems = _pose(maker, kept, plan, layout, ranking, tail)
     paths = [method.path(problem) for problem in problems]
     if method.seeks_suppressors(len(rows)):
@@ -82,24 +97,20 @@ def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.
             problems = _pose(maker, kept | suppressors, plan, layout, ranking, tail)
             paths = [method.path(problem) for problem in problems]
 
-    whole, path, terms = problems[-1], paths[-1], problems[-1].terms
+    whole, path = problems[-1], paths[-1]
     cv = cross_validate(problems, paths, method.paper_cv_score)
     point = method.choose(cv.scores, path.sizes(whole.n_covariates), len(rows))
-    # A formula's terms are not centred, so its scores are those of `z` plus a constant.
-    constant = (terms.offsets * terms.gains)[whole.candidates] @ path.coefficients[point]
-    means, sds = cv.means[point] + constant, cv.sds[point]
-    calibration = calibrate(cv.held_out[point], y, layout.codes, means, sds, plan.specificity)
-    return Fit(maker, whole, path, cv, point, calibration, means)
+    return Fit(maker, whole, path, cv, point, labels, plan)
 
 
 def _arrange(labels: Labels, n_folds: int, rng: np.random.Generator) -> tuple[Ints, Layout]:
     """The order that sorts the rows into strata, and their layout in it."""
-    strata, n_strata = labels.y, labels.n_classes
+    strata, n_strata = labels.strata, len(labels.outcome.classes)
     if labels.batches is not None:
         present, batches = np.unique(labels.batches, return_inverse=True)
         strata, n_strata = batches * n_strata + strata, len(present) * n_strata
     order = strata.argsort(kind="stable")
-    codes = class_codes(labels.n_classes, labels.ordered)
+    codes = np.ascontiguousarray(labels.outcome.targets(np.arange(len(labels.outcome.classes))))
     return order, lay_out(
         strata[order], n_strata, labels.folds(n_folds, rng)[order], n_folds, codes
     )

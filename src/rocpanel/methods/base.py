@@ -73,6 +73,11 @@ class Method(ABC):
     squash = False
     paper_cv_score = False
 
+    @property
+    def largest_size(self) -> int | None:
+        """If the path is a panel of each size from 1 up, the last of them."""
+        return None
+
     @abstractmethod
     def screen(self, n_rows: int, n_features: int) -> Screen:
         """Which features become candidates."""

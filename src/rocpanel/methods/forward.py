@@ -33,6 +33,10 @@ class Forward(Method):
     name = "panel"
     squash = True
 
+    @property
+    def largest_size(self) -> int:
+        return self.size
+
     def screen(self, n_rows: int, n_features: int) -> Screen:
         # Among a handful of features there is little luck to guard against.
         return Screen(max(250, 4 * self.size), 0.5 * n_features / (n_features + 30), 2.0)

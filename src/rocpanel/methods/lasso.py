@@ -30,6 +30,10 @@ class Lasso(Method):
 
     name = "lasso"
 
+    @property
+    def largest_size(self) -> int:
+        return self.size
+
     def screen(self, n_rows: int, n_features: int) -> Screen:
         return Screen(max(500, 4 * self.size), pull=0.0)
 

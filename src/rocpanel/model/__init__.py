@@ -1,13 +1,12 @@
 """The locked panel: scoring, saving and loading. Needs neither scikit-learn nor the compiler."""
 
-from rocpanel.model.formula import Calibration, Formula, ValueScale
+from rocpanel.model.formula import Formula, ValueScale
 from rocpanel.model.locked import LockedPanel, Term
 from rocpanel.model.matching import MarkerMatch, match_markers
 from rocpanel.model.storage import FORMAT_VERSION, load_model, save_model
 
 __all__ = [
     "FORMAT_VERSION",
-    "Calibration",
     "Formula",
     "LockedPanel",
     "MarkerMatch",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rocpanel.common.arrays import Floats
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import listing
+from rocpanel.common.names import listing, value_key
 
 # Squares of anything larger come near to overflow; no assay reports such values.
 LARGEST_VALUE = 1e100
@@ -65,13 +65,15 @@ def require_finite(values: Floats, samples: pd.Index, features: pd.Index) -> Non
 
 
 def levels_of(column: pd.Series) -> pd.Series:
-    """A categorical column as text that ignores letter case and outer spaces; blank is missing."""
-    text = column.astype("string").str.strip().str.casefold()
-    return text.mask(text.eq("").fillna(False))
+    """A categorical column with one spelling for each level. A blank is missing."""
+    codes, values = pd.factorize(column)
+    levels = np.array([*(value_key(str(value)) or None for value in values), None], dtype=object)
+    return pd.Series(levels[codes], dtype=object)
 
 
 def indicator(column: pd.Series, level: str) -> Floats:
-    return (levels_of(column) == level).to_numpy(dtype=float, na_value=np.nan)
+    levels = levels_of(column)
+    return np.where(levels.isna(), np.nan, levels == value_key(level))
 
 
 def term_label(name: str, level: str | None) -> str:

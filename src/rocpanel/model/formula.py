@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocpanel.common.arrays import Flags, Floats, Ints
+from rocpanel.common.arrays import Flags, Floats
 
 PER_MILLION = 1e6
 
@@ -44,32 +44,6 @@ class ValueScale:
 def depth_factors(library_sizes: Floats) -> Floats:
     """What turns each sample's counts into counts per million; NaN for an empty library."""
     return PER_MILLION / np.where(library_sizes > 0, library_sizes, np.nan)
-
-
-@dataclass(frozen=True)
-class Calibration:
-    """Class probabilities are the softmax of `slopes @ scores + intercepts`.
-
-    With two classes, a sample is called a case where its score is above `cut_off`. With more,
-    `cut_off` is None and the most probable class is called.
-    """
-
-    slopes: Floats  # classes x scores
-    intercepts: Floats
-    cut_off: float | None
-
-    def logits(self, scores: Floats) -> Floats:
-        return np.einsum("is,cs->ic", scores, self.slopes) + self.intercepts
-
-    def probabilities(self, scores: Floats) -> Floats:
-        logits = self.logits(scores)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
-
-    def calls(self, scores: Floats) -> Ints:
-        if self.cut_off is None:
-            return self.logits(scores).argmax(axis=1)
-        return (scores[:, 0] > self.cut_off).astype(np.intp)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,9 @@ from rocpanel.common.errors import InputError, PanelWarning
 from rocpanel.common.names import listing
 from rocpanel.model.columns import as_table, indicator, numeric_values, term_label
 from rocpanel.model.drift import outside_training_range, scale_warning, shifts
-from rocpanel.model.formula import Calibration, Formula
+from rocpanel.model.formula import Formula
+from rocpanel.outcomes import Calibration, Outcome
+from rocpanel.study import Schema
 
 
 @dataclass(frozen=True)
@@ -37,20 +39,32 @@ class LockedPanel:
 
     Attributes
     ----------
-    classes : (control, case), or every class. Scores rise with disease.
-    terms, formula : the columns, and how they make the scores.
-    calibration, cut_off_rule : from scores to probabilities and calls, and how that was chosen.
-    library : the features that sum to a sample's library size, where values are counts.
+    method : str
+        The name of the method that chose the panel.
+    outcome : Outcome
+        What it predicts. Scores rise with disease.
+    schema : Schema
+        The display name, role and type of each of its columns.
+    terms, formula : tuple of Term, and Formula
+        The columns, and how they make the scores.
+    calibration : Calibration
+        From scores to probabilities and calls.
+    library : tuple of str
+        The features that sum to a sample's library size, where values are counts.
     """
 
     method: str
-    classes: tuple[str, ...]
-    ordered: bool
+    outcome: Outcome
+    schema: Schema
     terms: tuple[Term, ...]
     formula: Formula
     calibration: Calibration
-    cut_off_rule: str
     library: tuple[str, ...] = ()
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """(control, case), or every class."""
+        return self.outcome.classes
 
     @property
     def markers(self) -> list[str]:
@@ -58,8 +72,7 @@ class LockedPanel:
 
     @property
     def covariates(self) -> list[str]:
-        clinical = (t.name for t, m in zip(self.terms, self.formula.measured, strict=True) if not m)
-        return list(dict.fromkeys(clinical))
+        return list(self.schema.covariates)
 
     @property
     def columns(self) -> list[str]:
@@ -82,29 +95,14 @@ class LockedPanel:
         """
         values, library = self._read(table)
         scores, off_scale = self._scores(values, library)
-        calls = self.calibration.calls(scores)
-        probabilities = self.calibration.probabilities(scores)
-        rows = np.arange(len(table))
-        several = len(self.classes) > 2
-        result = {
-            "sample": as_table(table).index.to_numpy(),
-            "score": scores[rows, calls] if scores.shape[1] > 1 else scores[:, 0],
-            "call": np.array(self.classes, dtype=object)[calls],
-            "probability": probabilities[rows, calls if several else 1],
-            "warning": self._sample_warnings(values, off_scale),
-        }
-        for position, name in enumerate(self.classes if several else ()):
-            if not self.ordered:
-                result[f"score_{name}"] = scores[:, position]
-            result[f"probability_{name}"] = probabilities[:, position]
-        return pd.DataFrame(result)
+        predictions = list(self.outcome.predictions(self.calibration, scores).items())
+        warning = "warning", self._sample_warnings(values, off_scale)
+        sample = "sample", as_table(table).index.to_numpy()
+        return pd.DataFrame(dict([sample, *predictions[:3], warning, *predictions[3:]]))
 
     def decision_function(self, table: pd.DataFrame) -> Floats:
         """The score minus the cut-off; with more than two classes, a logit a class."""
-        scores = self.scores(table)
-        if self.calibration.cut_off is None:
-            return self.calibration.logits(scores)
-        return scores[:, 0] - self.calibration.cut_off
+        return self.calibration.decisions(self.scores(table))
 
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         return np.array(self.classes, dtype=object)[self.calibration.calls(self.scores(table))]

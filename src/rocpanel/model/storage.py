@@ -9,8 +9,10 @@ import numpy as np
 from rocpanel.common.errors import InputError
 from rocpanel.common.files import write_atomically
 from rocpanel.common.version import __version__
-from rocpanel.model.formula import Calibration, Formula, ValueScale
+from rocpanel.model.formula import Formula, ValueScale
 from rocpanel.model.locked import LockedPanel, Term
+from rocpanel.outcomes import Calibration, OrderedClasses, outcome_of
+from rocpanel.study import Schema
 
 FORMAT_VERSION = 1
 _LARGEST_FILE = 256 * 2**20
@@ -95,7 +97,7 @@ def save_model(panel: LockedPanel, path: str | Path) -> None:
         method=panel.method,
         classes=list(panel.classes),
         case=panel.classes[1] if len(panel.classes) == 2 else None,
-        ordered=panel.ordered,
+        ordered=isinstance(panel.outcome, OrderedClasses),
         markers=panel.markers,
         zero_is_missing=formula.scale.zero_is_missing,
         floor=_plain(formula.scale.floor),
@@ -105,7 +107,7 @@ def save_model(panel: LockedPanel, path: str | Path) -> None:
         terms=terms,
         weights=formula.weights.tolist(),
         cut_off=calibration.cut_off,
-        cut_off_rule=panel.cut_off_rule,
+        cut_off_rule=calibration.rule,
         logit_slopes=calibration.slopes.tolist(),
         logit_intercepts=calibration.intercepts.tolist(),
         library=list(panel.library),
@@ -133,14 +135,22 @@ def load_model(path: str | Path) -> LockedPanel:
     )
     return LockedPanel(
         method=file.method,
-        classes=tuple(file.classes),
-        ordered=file.ordered,
+        outcome=outcome_of(file.classes, file.ordered),
+        schema=Schema(
+            {
+                term.name: "number" if term.level is None else "category"
+                for term in file.terms
+                if term.kind == "covariate"
+            }
+        ),
         terms=tuple(Term(t.name, t.level, t.training_mean, t.training_sd) for t in file.terms),
         formula=formula,
         calibration=Calibration(
-            np.array(file.logit_slopes), np.array(file.logit_intercepts), file.cut_off
+            np.array(file.logit_slopes),
+            np.array(file.logit_intercepts),
+            file.cut_off,
+            file.cut_off_rule,
         ),
-        cut_off_rule=file.cut_off_rule,
         library=tuple(file.library),
     )
 

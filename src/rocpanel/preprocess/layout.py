@@ -22,13 +22,6 @@ class Layout(NamedTuple):
     contrasts: Floats  # fits x scores x strata: a row's weight in the covariance with the codes
 
 
-def class_codes(n_classes: int, ordered: bool) -> Floats:
-    """One score that rises through the classes, or for unordered ones a score for each."""
-    return (
-        np.arange(n_classes, dtype=float)[None] if ordered or n_classes == 2 else np.eye(n_classes)
-    )
-
-
 def lay_out(strata: Ints, n_strata: int, folds: Ints, n_folds: int, codes: Floats) -> Layout:
     bounds = np.searchsorted(strata, np.arange(n_strata + 1))
     return Layout(bounds, folds, codes, *_weigh(bounds, folds, n_folds, codes))

@@ -10,7 +10,8 @@ from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.model import ValueScale
 from rocpanel.model.columns import indicator, levels_of, numeric_values, term_label
-from rocpanel.study import without_columns
+from rocpanel.study import Schema, without_columns
+from rocpanel.study.schema import ColumnType
 
 _MOST_LEVELS = 50
 # Up to this size a matrix is copied into the one layout that is compiled already. Past it, the
@@ -68,15 +69,15 @@ def read_only(values: Floats) -> Floats:
     return view
 
 
-def split_table(table: pd.DataFrame, covariates: Ints) -> tuple[Matrix, ColumnNames]:
-    """Part `table` into its features and the covariates at the given positions."""
-    measured = without_columns(table, table.columns[covariates].tolist())
+def split_table(table: pd.DataFrame, schema: Schema) -> tuple[Matrix, ColumnNames]:
+    """Part `table` into its features and its covariates."""
+    measured = without_columns(table, list(schema.covariates))
     if not measured.shape[1]:
         raise InputError("The table has no features to choose markers from.")
     features = numeric_values(measured)
     if features.size <= _LARGEST_COPY:
         features = np.ascontiguousarray(features, dtype=float)
-    terms = [term for position in covariates for term in _encode(table.iloc[:, position])]
+    terms = [term for id, type in schema.covariates.items() for term in _encode(table[id], type)]
     clinical = np.empty((len(table), len(terms)))
     for position, (_, values) in enumerate(terms):
         clinical[:, position] = values
@@ -84,9 +85,9 @@ def split_table(table: pd.DataFrame, covariates: Ints) -> tuple[Matrix, ColumnNa
     return Matrix(read_only(features), read_only(clinical)), names
 
 
-def _encode(column: pd.Series) -> Sequence[tuple[tuple[str, str | None], Floats]]:
+def _encode(column: pd.Series, type: ColumnType) -> Sequence[tuple[tuple[str, str | None], Floats]]:
     name = str(column.name)
-    if pd.api.types.is_numeric_dtype(column.infer_objects()):
+    if type == "number":
         return [((name, None), numeric_values(column.to_frame())[:, 0])]
     # Every level gets a column. One that no training sample has is constant, and so is dropped.
     levels = sorted(levels_of(column).dropna().unique())

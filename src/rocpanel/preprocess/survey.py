@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rocpanel.common.arguments import finite_number
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.compiled import kernel
@@ -33,6 +34,9 @@ class ScaleOptions:
         for name, choice in (("log", self.log), ("counts", self.counts)):
             if choice not in ("auto", True, False):
                 raise InputError(f"{name} must be 'auto', True or False, not {choice!r}.")
+        for name in ("floor", "ceiling", "min_fold", "min_range"):
+            if getattr(self, name) is not None:
+                finite_number(name, getattr(self, name))
         if self.floor is not None and self.ceiling is not None and self.floor >= self.ceiling:
             raise InputError(f"floor ({self.floor}) must be below ceiling ({self.ceiling}).")
         if self.min_fold is not None and not (self.floor is not None and self.floor > 0):

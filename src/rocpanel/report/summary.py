@@ -12,6 +12,7 @@ import pandas as pd
 from rocpanel.analysis import Analysis
 from rocpanel.common.version import __version__
 from rocpanel.model import LockedPanel
+from rocpanel.outcomes import OrderedClasses
 from rocpanel.plots.results import class_codes
 from rocpanel.report.provenance import Provenance
 from rocpanel.study import Study
@@ -149,12 +150,12 @@ def _panel(model: LockedPanel, counts: np.ndarray) -> Summary:
         "n_controls": counts[0] if two else None,
         "n_samples": counts.sum(),
         "class_counts": dict(zip(model.classes, counts, strict=True)),
-        "ordered": model.ordered,
+        "ordered": isinstance(model.outcome, OrderedClasses),
         "method": model.method,
         "markers": model.markers,
         "covariates": model.covariates,
         "cut_off": model.calibration.cut_off,
-        "cut_off_rule": model.cut_off_rule,
+        "cut_off_rule": model.calibration.rule,
         "logged": model.formula.scale.log_knee is not None,
         "counts_per_million": model.formula.scale.counts,
     }

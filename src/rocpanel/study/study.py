@@ -1,6 +1,6 @@
 """Values, outcome and design, with an account of everything that was left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -108,6 +108,18 @@ class Study:
             censoring=None if self.censoring is None else self.censoring[rows],
             metadata=self.metadata.loc[rows] if len(self.metadata) else self.metadata,
         )
+
+    def with_covariates(self, ids: Iterable[str]) -> "Study":
+        """The study with these columns of `X` as covariates too, and so moved to its end."""
+        new = [id for id in ids if id not in self.schema.covariates]
+        if not new:
+            return self
+        X, censoring = without_columns(self.X, new), self.censoring
+        for id in new:
+            X[id] = self.X[id]
+        if censoring is not None:
+            censoring = np.delete(censoring, self.X.columns.get_indexer(new), axis=1)
+        return replace(self, X=X, schema=self.schema.with_covariates(X, new), censoring=censoring)
 
     def _by_sample(self, factor: Factor | None) -> pd.Series | None:
         return factor and pd.Series(factor.values, self.X.index, name=factor.column)

@@ -18,7 +18,7 @@ def baseline_learners(task: Task) -> dict[str, Learner]:
     plan = Plan(
         Forward(1, tune=False), task.plan.scale, task.plan.n_folds, allowed=task.plan.allowed
     )
-    size = task.plan.method.size if isinstance(task.plan.method, Forward) else 10
+    size = task.plan.method.largest_size or 10
     plans = {
         "Best single marker": replace(plan, use_covariates=False),
         f"Lasso (up to {size} marker{'s' * (size > 1)})": replace(

@@ -6,10 +6,9 @@ from scipy.special import chdtrc
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting import Labels
-from rocpanel.preprocess.layout import class_codes
 from rocpanel.validation.baselines import compare_with_baselines
-from rocpanel.validation.intervals import split_variance, tested_units
-from rocpanel.validation.job import Job, Kind, Outcome, Trial
+from rocpanel.validation.intervals import procedure_interval, split_variance, tested_units
+from rocpanel.validation.job import Job, Trial, TrialKind, TrialResult
 from rocpanel.validation.result import BatchEffects
 
 _CONFOUNDED_BELOW_P = 0.05
@@ -17,26 +16,25 @@ _CONFOUNDED_BELOW_P = 0.05
 
 def batch_effects(
     job: Job,
-    outcomes: dict[Trial, Outcome],
-    classes: tuple[str, ...],
-    names: pd.Index,
+    outcomes: dict[Trial, TrialResult],
     test_to_train: float,
 ) -> BatchEffects | None:
-    labels, metric = job.labels, job.metric
-    if labels.batches is None:
+    labels, metric = job.labels, job.labels.outcome
+    if labels.batches is None or labels.design.batches is None:
         return None
+    classes, names = metric.classes, pd.Index(labels.design.batches.names)
     counts = _cross(labels, len(names))
-    codes = class_codes(len(classes), labels.ordered)
+    codes = metric.targets(np.arange(len(classes)))
     alone, within, left_out = [], [], np.full(len(names), np.nan)
     for trial, outcome in outcomes.items():
-        if trial.kind == Kind.BATCH_LEFT_OUT:
+        if trial.kind == TrialKind.BATCH_LEFT_OUT:
             left_out[trial.split] = outcome.auc
         elif (detail := outcome.detail) is not None:
             test = labels.take(detail.test)
             # A batch is scored by its classes in training, shrunk by one sample's worth.
             training = counts - _cross(test, len(names)) + counts.sum(0) / counts.sum()
             shares = training / training.sum(axis=1, keepdims=True)
-            alone += metric.of_each(test.y, (shares @ codes.T)[labels.batches[detail.test], None])
+            alone.append(metric.measure(test.y, (shares @ codes.T)[labels.batches[detail.test]]))
             if not np.isnan(outcome.within_batch_auc):
                 within.append([outcome.within_batch_auc, *detail.baseline_within_batch_aucs])
     # Splits x (the panel, then each baseline). With nothing to compare, each is at chance.
@@ -47,7 +45,7 @@ def batch_effects(
     warning = None
     if is_confounded(labels):
         warning = (
-            f"Batch and label go together: the batch alone gives a held-out {metric.name} of "
+            f"Batch and label go together: the batch alone gives a held-out {metric.metric} of "
             f"{batch_auc:.2f}. Trust the figure within batches, {within_auc:.2f}, over the "
             "overall one."
         )
@@ -55,8 +53,8 @@ def batch_effects(
         counts=pd.DataFrame(counts, names.rename("batch"), list(classes)),
         batch_auc=batch_auc,
         within_auc=within_auc,
-        within_interval=metric.procedure_interval(
-            within_auc, split_variance(aucs, test_to_train), units
+        within_interval=procedure_interval(
+            metric, within_auc, split_variance(aucs, test_to_train), units
         ),
         left_out=pd.Series(left_out, names.rename("batch"), name="auc"),
         warning=warning,
@@ -78,13 +76,13 @@ def is_confounded(labels: Labels) -> bool:
     expected = np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
     statistic = ((counts - expected) ** 2 / expected).sum()
     statistic *= labels.units_by_class().sum() / counts.sum()
-    degrees = (len(counts) - 1) * (labels.n_classes - 1)
+    degrees = (len(counts) - 1) * (len(labels.outcome.classes) - 1)
     return bool(degrees and chdtrc(degrees, statistic) < _CONFOUNDED_BELOW_P)
 
 
 def _cross(labels: Labels, n_batches: int | None = None) -> Ints:
     """Batches x classes."""
     assert labels.batches is not None
-    shape = (n_batches or int(labels.batches.max()) + 1, labels.n_classes)
-    cells = labels.batches * labels.n_classes + labels.y
+    shape = (n_batches or int(labels.batches.max()) + 1, len(labels.outcome.classes))
+    cells = labels.batches * len(labels.outcome.classes) + labels.y
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)

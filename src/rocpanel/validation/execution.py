@@ -9,7 +9,7 @@ from joblib import effective_n_jobs
 from rocpanel.common.arguments import whole_number
 from rocpanel.common.errors import InputError
 from rocpanel.options.validation import ComputingOptions
-from rocpanel.validation.job import Job, Outcome, Trial
+from rocpanel.validation.job import Job, Trial, TrialResult
 from rocpanel.validation.journal import Finished, Journal
 from rocpanel.validation.progress import progress_display
 from rocpanel.validation.workers import run_on_workers
@@ -18,7 +18,9 @@ _CHUNK_SECONDS = 0.2
 _PROBE_SECONDS = 0.5
 
 
-def run_trials(job: Job, trials: list[Trial], options: ComputingOptions) -> dict[Trial, Outcome]:
+def run_trials(
+    job: Job, trials: list[Trial], options: ComputingOptions
+) -> dict[Trial, TrialResult]:
     n_jobs, cluster, checkpoint = options.n_jobs, options.cluster, options.checkpoint
     if n_jobs is not None and not whole_number("The number of jobs", n_jobs, -1024, 1024):
         raise InputError("The number of jobs cannot be 0; -1 uses every core.")

@@ -14,13 +14,13 @@ from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError, PanelWarning
 from rocpanel.common.names import listing
 from rocpanel.fitting import Labels
-from rocpanel.fitting.classes import class_positions, encode_design
 from rocpanel.model import LockedPanel, match_markers
 from rocpanel.model.columns import as_table
+from rocpanel.outcomes import Outcome
 from rocpanel.roc.intervals import Interval, proportion_interval
+from rocpanel.study import Design
 from rocpanel.validation.batches import is_confounded, units_within_batches
 from rocpanel.validation.display import Summarised, figure_line
-from rocpanel.validation.metric import Metric
 from rocpanel.validation.probabilities import ProbabilityCheck, check_probabilities
 from rocpanel.validation.verdict import Verdict, separation
 
@@ -95,27 +95,25 @@ def evaluate(
         raise InputError("evaluate needs a fitted rocpanel classifier, or what load_model returns.")
     panel: LockedPanel = model if isinstance(model, LockedPanel) else model.lock()
     match = match_markers(as_table(X), panel.columns, mapping=mapping, ppm=ppm)
-    codes = class_positions(y, panel.classes, len(X))
-    labels = Labels(
-        codes,
-        len(panel.classes),
-        panel.ordered,
-        encode_design(groups, "groups", len(codes)),
-        encode_design(batches, "batches", len(codes)),
-    )
+    codes = panel.outcome.encode(y, len(X))
+    labels = Labels(panel.outcome, codes, Design.of(len(codes), groups=groups, batches=batches))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PanelWarning)
         table = panel.score(match.table)
     cautions = [str(warning.message) for warning in caught]
     values = panel.values(match.table)
     scores = panel.formula.scores(values)
-    calls, metric = panel.calibration.calls(scores), Metric(labels.n_classes, labels.ordered)
-    auc, units, two = metric(codes, scores), labels.units_by_class(), labels.n_classes == 2
+    calls, metric = panel.calibration.calls(scores), panel.outcome
+    auc, units, two = (
+        metric.measure(codes, scores),
+        labels.units_by_class(),
+        len(panel.classes) == 2,
+    )
     interval = metric.interval(auc, 0.0, units)
     if two and units.min() > 1:
         delong = roc.delong_interval(codes, scores[:, 0], groups=labels.groups)
         interval = (delong.low, delong.high)
-    confusion = np.zeros((labels.n_classes,) * 2, dtype=int)
+    confusion = np.zeros((len(panel.classes),) * 2, dtype=int)
     np.add.at(confusion, (codes, calls), 1)
     sensitivity, sensitivity_interval = _rate(confusion, 1, labels) if two else (None, None)
     specificity, specificity_interval = _rate(confusion, 0, labels) if two else (None, None)
@@ -135,9 +133,9 @@ def evaluate(
     probabilities = table["probability"].to_numpy()
     return Evaluation(
         model=panel,
-        metric=metric.name,
+        metric=metric.metric,
         chance=metric.chance,
-        verdict=_judge(panel.classes, metric, within_interval or interval, batches is not None),
+        verdict=_judge(metric, within_interval or interval, batches is not None),
         auc=auc,
         auc_interval=interval,
         error=float(np.mean(calls != codes)),
@@ -159,9 +157,9 @@ def evaluate(
 
 
 def _within_batches(
-    metric: Metric, labels: Labels, batches: Ints, scores: Floats
+    metric: Outcome, labels: Labels, batches: Ints, scores: Floats
 ) -> tuple[float, Interval]:
-    value = metric.within(labels.y, scores, batches)
+    value = metric.measure(labels.y, scores, batches)
     if np.isnan(value):
         return metric.chance, (0.0, 1.0)
     return value, metric.interval(value, 0.0, units_within_batches(labels))
@@ -190,12 +188,14 @@ def _marker_table(panel: LockedPanel, values: Floats, codes: Ints) -> pd.DataFra
     return table
 
 
-def _cautions(auc: float, metric: Metric, markers: pd.DataFrame, scores: pd.DataFrame) -> list[str]:
+def _cautions(
+    auc: float, metric: Outcome, markers: pd.DataFrame, scores: pd.DataFrame
+) -> list[str]:
     cautions = []
     if auc < metric.chance:
         cautions.append(
-            f"The score runs the other way in this cohort ({metric.name} {auc:.2f}). Its direction "
-            "was fixed in training and is not flipped; check which class is the case."
+            f"The score runs the other way in this cohort ({metric.metric} {auc:.2f}). Its "
+            "direction was fixed in training and is not flipped; check which class is the case."
         )
     if "auc" in markers and len(reversed_ := markers.index[markers["auc"] < 0.3]):
         cautions.append(
@@ -212,10 +212,10 @@ def _cautions(auc: float, metric: Metric, markers: pd.DataFrame, scores: pd.Data
     return cautions
 
 
-def _judge(classes: tuple[str, ...], metric: Metric, interval: Interval, within: bool) -> Verdict:
+def _judge(metric: Outcome, interval: Interval, within: bool) -> Verdict:
     if interval[0] > metric.chance:
-        return Verdict("evidence", f"{separation(classes, metric, interval)} in this cohort.")
-    measure = metric.name + " within batches" * within
+        return Verdict("evidence", f"{separation(metric, interval)} in this cohort.")
+    measure = metric.metric + " within batches" * within
     return Verdict(
         "no_evidence",
         "There is no evidence that the panel works in this cohort.",

@@ -14,7 +14,9 @@ from numpy.typing import ArrayLike
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
-from rocpanel.fitting.classes import Classes, encode_labels
+from rocpanel.fitting.targets import LabelValues, as_study
+from rocpanel.model.columns import as_table
+from rocpanel.study import Study
 from rocpanel.validation.learners import Prediction, Predictor
 
 
@@ -24,7 +26,7 @@ class ForeignLearner:
 
     estimator: Any
     X: pd.DataFrame | np.ndarray
-    classes: Classes
+    classes: LabelValues
 
     def fit(
         self, labels: Labels, train: Ints, rng: np.random.Generator, in_full: bool
@@ -46,35 +48,36 @@ class ForeignLearner:
         return Prediction(scores, calls, probabilities, markers)
 
     def _scores(self, model: Any, new: Any, probabilities: Floats | None, labels: Labels) -> Floats:
-        by_code, two = self.classes.by_code, labels.n_classes == 2
-        if two and hasattr(model, "decision_function"):
+        """One score for each of the outcome's: its expected target, or else the decision value."""
+        by_code = self.classes.by_code
+        targets = labels.outcome.targets(np.arange(len(by_code)))
+        decisions = model.decision_function(new) if hasattr(model, "decision_function") else None
+        if decisions is not None and decisions.ndim == 1:
             # Positive means the class that sorts last, which need not be the case.
-            return model.decision_function(new)[:, None] * (1.0 if by_code[1] else -1.0)
+            return decisions[:, None] * (1.0 if by_code[1] else -1.0)
         if probabilities is not None:
-            expected_code = probabilities @ np.arange(labels.n_classes)[:, None]
-            return expected_code if two or labels.ordered else probabilities
-        if hasattr(model, "decision_function") and not labels.ordered:
-            return model.decision_function(new)[:, by_code]
+            return probabilities @ targets.T
+        if decisions is not None and decisions.shape[1] == len(targets):
+            return decisions[:, by_code]
         raise InputError(f"{type(model).__name__} gives no score here: it needs predict_proba.")
 
 
 def prepare_foreign(
     estimator: Any,
     X: Any,
-    y: ArrayLike,
+    y: ArrayLike | None,
     case: Any,
     order: Sequence[Any] | None,
-    groups: ArrayLike | None,
-    batches: ArrayLike | None,
-) -> tuple[ForeignLearner, Labels]:
+    **design: ArrayLike | None,
+) -> tuple[ForeignLearner, Study]:
     from sklearn.base import BaseEstimator, is_classifier
 
     if not (isinstance(estimator, BaseEstimator) and is_classifier(estimator)):
         raise InputError(
             f"validate needs a scikit-learn classifier, such as PanelClassifier(), not {estimator}."
         )
-    X, values = X if isinstance(X, pd.DataFrame) else np.asarray(X), np.asarray(y)
-    if X.ndim != 2 or values.shape != (len(X),):
+    values = X.X if isinstance(X, Study) else X if isinstance(X, pd.DataFrame) else np.asarray(X)
+    if not isinstance(X, Study) and (values.ndim != 2 or np.asarray(y).shape != (len(values),)):
         raise InputError(
             "X must be a dense table of samples x features, and y must have one label a sample."
         )
@@ -82,8 +85,9 @@ def prepare_foreign(
     for part in estimator.get_params().values():
         if case is None and order is None and hasattr(part, "prepare"):
             case, order = part.case, part.order
-    classes, labels = encode_labels(values, case, order, groups, batches)
-    return ForeignLearner(estimator, X, classes), labels
+    table = X if isinstance(X, Study) else as_table(values)
+    study, label_values = as_study(table, y, case, order, **design)
+    return ForeignLearner(estimator, values, label_values), study
 
 
 def _seeded_clone(estimator: Any, rng: np.random.Generator) -> Any:
@@ -105,11 +109,8 @@ def _design(model: Any, labels: Labels) -> dict[str, Ints]:
     while hasattr(model, "steps"):
         name, model = model.steps[-1]
         prefix += f"{name}__"
-    taken = {name for name in ("groups", "batches") if has_fit_parameter(model, name)}
+    factors = labels.design.factors
+    taken = {name for name in factors if has_fit_parameter(model, name)}
     if hasattr(model, "refit") and hasattr(getattr(model, "cv", None), "get_metadata_routing"):
         taken |= model.cv.get_metadata_routing().consumes("split", ["groups"])  # a search
-    return {
-        prefix + name: values
-        for name, values in (("groups", labels.groups), ("batches", labels.batches))
-        if values is not None and name in taken
-    }
+    return {prefix + name: factor.codes for name, factor in factors.items() if name in taken}

@@ -5,7 +5,12 @@ import math
 from scipy.special import stdtrit
 
 from rocpanel.common.arrays import Floats, Ints
+from rocpanel.outcomes import Outcome
 from rocpanel.roc.intervals import Interval
+
+# At its peak, a third of the way from chance to 1, this makes the variance 2.3 times a locked
+# panel's. Simulated panels of one to five true markers gave 1.7 to 2.7 there.
+_SELECTION_INFLATION = 3.4
 
 
 def split_variance(values: Floats, test_to_train: float) -> float:
@@ -16,6 +21,33 @@ def split_variance(values: Floats, test_to_train: float) -> float:
 def tested_units(units: Floats | Ints, n_splits: int, test_to_train: float) -> Floats:
     """What `units` are worth over few splits: one test set's for a single split, all for many."""
     return units / (1 + 1 / (test_to_train * n_splits))
+
+
+def procedure_interval(outcome: Outcome, value: float, variance: float, units: Floats) -> Interval:
+    """The 95% interval for a mean over splits, where the same samples also chose the markers.
+
+    Luck in the samples then counts twice: a marker that looks good in them is both chosen more
+    often and tests better. That matters neither at chance nor at 1.
+    """
+    from scipy.optimize import brentq  # a slow import, which workers do not need
+
+    chance = outcome.chance
+
+    def inflation(figure: float) -> float:
+        headway = max(figure - chance, 0) / (1 - chance)
+        return 1 + _SELECTION_INFLATION * math.sqrt(headway) * (1 - headway)
+
+    def low_if_true(figure: float) -> float:
+        factor = min(inflation(figure), inflation(value))
+        return outcome.interval(value, variance, units, factor)[0]
+
+    # A poor result may hide a marker that these samples missed, so the top allows for the most.
+    worst = chance + (1 - chance) / 3
+    high = outcome.interval(value, variance, units, inflation(max(value, worst)))[1]
+    low = low_if_true(chance)
+    if low > chance:
+        low = brentq(lambda t: low_if_true(t) - t, chance, value, xtol=1e-10)
+    return low, high
 
 
 def paired_interval(differences: Floats, test_to_train: float) -> Interval:

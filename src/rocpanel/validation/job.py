@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
@@ -12,17 +11,16 @@ from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
 from rocpanel.validation.learners import Learner, Predictor
-from rocpanel.validation.metric import Metric
 
 
-class Kind(IntEnum):
+class TrialKind(IntEnum):
     OBSERVED = 0
     PERMUTED = 1
     BATCH_LEFT_OUT = 2
 
 
 # The random stream that shuffles the labels, apart from those of the kinds of trial.
-_SHUFFLES = len(Kind)
+_SHUFFLES = len(TrialKind)
 
 
 class Trial(NamedTuple):
@@ -45,7 +43,7 @@ class Detail(msgspec.Struct, array_like=True):
     baseline_within_batch_aucs: list[float]
 
 
-class Outcome(msgspec.Struct, array_like=True):
+class TrialResult(msgspec.Struct, array_like=True):
     auc: float
     error: float
     within_batch_auc: float
@@ -69,19 +67,17 @@ class Job:
     seed: int
     baselines: dict[str, Learner] = field(default_factory=dict)
 
-    @cached_property
-    def metric(self) -> Metric:
-        return Metric(self.labels.n_classes, self.labels.ordered)
-
-    def run(self, trials: list[Trial]) -> list[tuple[Trial, Outcome]]:
+    def run(self, trials: list[Trial]) -> list[tuple[Trial, TrialResult]]:
         # Each stage is done for all the trials before the next. A fit empties the processor's
         # caches, and the small steps around it take several times as long straight after one.
         shuffled = {
             number: self.labels.permuted(np.random.default_rng([self.seed, _SHUFFLES, number]))
-            for number in {trial.permutation for trial in trials if trial.kind == Kind.PERMUTED}
+            for number in {
+                trial.permutation for trial in trials if trial.kind == TrialKind.PERMUTED
+            }
         }
         splits = [
-            self._split(t, shuffled[t.permutation] if t.kind == Kind.PERMUTED else self.labels)
+            self._split(t, shuffled[t.permutation] if t.kind == TrialKind.PERMUTED else self.labels)
             for t in trials
         ]
         fits = [self._fit(split) for split in splits]
@@ -91,7 +87,7 @@ class Job:
         self, trial: Trial, labels: Labels, rng: np.random.Generator
     ) -> tuple[Ints, Ints]:
         """Training and test rows."""
-        if trial.kind != Kind.BATCH_LEFT_OUT:
+        if trial.kind != TrialKind.BATCH_LEFT_OUT:
             training = labels.split(self.train_fraction, rng)
             return training.nonzero()[0], (~training).nonzero()[0]
         testing = np.asarray(labels.batches) == trial.split
@@ -114,7 +110,7 @@ class Job:
                 "The groups leave no way to put every class on both sides of a split. "
                 "Add groups, or pool classes."
             )
-        return _Split(train, known, test, truth, rng, trial.kind == Kind.OBSERVED)
+        return _Split(train, known, test, truth, rng, trial.kind == TrialKind.OBSERVED)
 
     def _fit(self, split: _Split) -> list[Predictor]:
         """The learner, and on the real labels each baseline after it."""
@@ -122,12 +118,12 @@ class Job:
         rivals = self.baselines.values() if split.in_full else ()
         return [self.learner.fit(*given, split.in_full), *(r.fit(*given, False) for r in rivals)]
 
-    def _test(self, split: _Split, predict: Predictor, *rivals: Predictor) -> Outcome:
+    def _test(self, split: _Split, predict: Predictor, *rivals: Predictor) -> TrialResult:
         test, truth = split.test, split.truth
         prediction = predict(test)
         (auc,), within = self._measure(truth, prediction.scores[:, None])
         error = int(np.count_nonzero(prediction.calls != truth.y)) / len(test)
-        outcome = Outcome(auc, error, within[0] if within else np.nan)
+        outcome = TrialResult(auc, error, within[0] if within else np.nan)
         if split.in_full:
             by_size = prediction.scores_by_size
             rival_scores = np.stack([rival(test).scores for rival in rivals], 1) if rivals else None
@@ -138,7 +134,7 @@ class Job:
                 prediction.probabilities,
                 prediction.markers,
                 prediction.signs,
-                [] if by_size is None else self.metric.of_each(truth.y, by_size),
+                [] if by_size is None else _measure_each(truth, by_size),
                 *self._measure(truth, rival_scores),
             )
         return outcome
@@ -147,7 +143,12 @@ class Job:
         """Each panel's figure overall and, where there are batches, within them."""
         if panels is None:
             return [], []
-        overall = self.metric.of_each(truth.y, panels)
+        overall = _measure_each(truth, panels)
         if truth.batches is None:
             return overall, []
-        return overall, self.metric.of_each(truth.y, panels, truth.batches)
+        return overall, _measure_each(truth, panels, truth.batches)
+
+
+def _measure_each(truth: Labels, panels: Floats, batches: Ints | None = None) -> list[float]:
+    """The metric of each of `panels`, which is samples x panels x scores."""
+    return [truth.outcome.measure(truth.y, scores, batches) for scores in panels.swapaxes(0, 1)]

@@ -13,9 +13,9 @@ import numpy as np
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.version import __version__
-from rocpanel.validation.job import Job, Outcome, Trial
+from rocpanel.validation.job import Job, Trial, TrialResult
 
-Finished = list[tuple[Trial, Outcome]]
+Finished = list[tuple[Trial, TrialResult]]
 
 _ENCODER = msgspec.msgpack.Encoder(
     enc_hook=lambda array: (array.tobytes(), array.dtype.str, array.shape)

@@ -8,7 +8,6 @@ import numpy as np
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting import Labels, Plan, tune
-from rocpanel.methods import Forward, Lasso
 from rocpanel.preprocess.matrix import Matrix
 
 
@@ -45,7 +44,7 @@ class PanelLearner:
         self, labels: Labels, train: Ints, rng: np.random.Generator, in_full: bool
     ) -> Predictor:
         fit = tune(self.matrix, train, labels, self.plan, rng)
-        by_size = in_full and isinstance(self.plan.method, Forward | Lasso)
+        by_size = in_full and self.plan.method.largest_size is not None
         used, formula = fit.panel(slice(None) if by_size else fit.point)
         # What is kept here is small, where the fit itself holds every candidate's values.
         columns, calibration = fit.problem.columns[used], fit.calibration

@@ -4,22 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from rocpanel.common.arguments import number_above, seed_from, whole_number
 from rocpanel.common.errors import InputError
-from rocpanel.model.columns import as_table
+from rocpanel.fitting import Labels
 from rocpanel.options.declaring import documented
 from rocpanel.options.validation import ValidationOptions
 from rocpanel.validation.baselines import baseline_learners
 from rocpanel.validation.execution import run_trials
 from rocpanel.validation.foreign import prepare_foreign
-from rocpanel.validation.job import Job, Kind, Trial
+from rocpanel.validation.job import Job, Trial, TrialKind
 from rocpanel.validation.learners import Learner, PanelLearner
 from rocpanel.validation.result import ValidationResult
-from rocpanel.validation.summarise import Names, summarise
+from rocpanel.validation.summarise import summarise
 
 _FEWEST_UNITS = 5
 _MOST_TRIALS = 2_000_000
@@ -29,7 +27,7 @@ _MOST_TRIALS = 2_000_000
 def validate(
     estimator: Any,
     X: Any,
-    y: ArrayLike,
+    y: ArrayLike | None = None,
     *,
     groups: ArrayLike | None = None,
     batches: ArrayLike | None = None,
@@ -63,7 +61,7 @@ def validate(
         if case is not None or order is not None:
             estimator = replace(estimator, case=case, order=order)
         task = estimator.prepare(X, y, groups=groups, batches=batches)
-        classes, labels, features = task.classes, task.labels, task.names.features
+        study, label_values, features = task.study, task.label_values, task.names.features
         learner = PanelLearner(task.matrix, task.plan)
         rivals = baseline_learners(task) if asked.baselines else {}
         specificity = task.plan.specificity
@@ -72,34 +70,35 @@ def validate(
             raise InputError(
                 "baselines=True is for rocpanel's classifiers; validate each yourself."
             )
-        learner, labels = prepare_foreign(estimator, X, y, case, order, groups, batches)
-        classes, features = learner.classes, as_table(learner.X).columns
+        learner, study = prepare_foreign(
+            estimator, X, y, case, order, groups=groups, batches=batches
+        )
+        label_values, features = learner.classes, study.X.columns
         rivals, specificity = {}, None
-    classes.require_case("validate")
-    classes.require_units(labels, _FEWEST_UNITS, "validation")
+    label_values.require_case("validate")
+    labels = Labels.of(study)
+    labels.require_comparable_batches()
+    labels.require_units(_FEWEST_UNITS, "validation")
     job = Job(learner, labels, fraction, seed_from(asked.random_state), rivals)
-    first = Trial(Kind.OBSERVED, 0)
+    first = Trial(TrialKind.OBSERVED, 0)
     training = labels.take(job.partition(first, labels, job.generator(first))[0])
-    classes.require_units(training, 2, f"a training set of {fraction:.0%}")
+    training.require_units(2, f"a training set of {fraction:.0%}")
 
-    trials = [Trial(Kind.OBSERVED, split) for split in range(n_splits)]
+    trials = [Trial(TrialKind.OBSERVED, split) for split in range(n_splits)]
     trials += _batches_to_leave_out(job)
-    trials += [Trial(Kind.PERMUTED, s, p) for p in range(n_permutations) for s in range(repeats)]
+    trials += [
+        Trial(TrialKind.PERMUTED, s, p) for p in range(n_permutations) for s in range(repeats)
+    ]
     outcomes = run_trials(job, trials, asked)
-    names = Names(
-        classes=classes.names,
-        features=features,
-        samples=X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(labels.y)),
-        batches=pd.Index([] if batches is None else pd.unique(np.asarray(batches))),
-    )
-    return summarise(job, {trial: outcomes[trial] for trial in trials}, repeats, names, specificity)
+    in_order = {trial: outcomes[trial] for trial in trials}
+    return summarise(job, in_order, repeats, study, features, specificity)
 
 
 def _batches_to_leave_out(job: Job) -> list[Trial]:
     """Each batch that holds every class, and leaves enough of each to train on."""
     labels, trials = job.labels, []
     for batch in range(0 if labels.batches is None else labels.batches.max() + 1):
-        trial = Trial(Kind.BATCH_LEFT_OUT, batch)
+        trial = Trial(TrialKind.BATCH_LEFT_OUT, batch)
         train, test = job.partition(trial, labels, job.generator(trial))
         testable = len(train) and labels.take(test).has_every_class()
         if testable and labels.take(train).units_by_class().min() >= 2:

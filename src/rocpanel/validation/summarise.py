@@ -1,6 +1,5 @@
 """From the outcomes of all the trials to one result."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,40 +8,38 @@ import pandas as pd
 from rocpanel import roc
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.roc.intervals import Interval, proportion_interval
+from rocpanel.study import Study
 from rocpanel.validation.baselines import compare_with_baselines
 from rocpanel.validation.batches import batch_effects
-from rocpanel.validation.intervals import split_variance, tested_units
-from rocpanel.validation.job import Detail, Job, Kind, Outcome, Trial
+from rocpanel.validation.intervals import procedure_interval, split_variance, tested_units
+from rocpanel.validation.job import Detail, Job, Trial, TrialKind, TrialResult
 from rocpanel.validation.probabilities import check_probabilities
 from rocpanel.validation.result import ValidationResult
 from rocpanel.validation.stability import selection_shares, stability_index
 from rocpanel.validation.verdict import judge
 
 
-@dataclass(frozen=True)
-class Names:
-    classes: tuple[str, ...]
-    features: pd.Index
-    samples: pd.Index
-    batches: pd.Index
-
-
 def summarise(
-    job: Job, outcomes: dict[Trial, Outcome], repeats: int, names: Names, specificity: float | None
+    job: Job,
+    outcomes: dict[Trial, TrialResult],
+    repeats: int,
+    study: Study,
+    features: pd.Index,
+    specificity: float | None,
 ) -> ValidationResult:
-    labels, metric = job.labels, job.metric
-    observed = [outcome for trial, outcome in outcomes.items() if trial.kind == Kind.OBSERVED]
-    permuted = [outcome for trial, outcome in outcomes.items() if trial.kind == Kind.PERMUTED]
+    labels, metric = job.labels, job.labels.outcome
+    observed = [outcome for trial, outcome in outcomes.items() if trial.kind == TrialKind.OBSERVED]
+    permuted = [outcome for trial, outcome in outcomes.items() if trial.kind == TrialKind.PERMUTED]
     details = [outcome.detail for outcome in observed if outcome.detail is not None]
-    splits = _split_table(job, observed, details, names.features, specificity)
+    splits = _split_table(job, observed, details, features, specificity)
     aucs = splits["auc"].to_numpy()
     test_to_train = splits["n_test"].sum() / splits["n_train"].sum()
     units = tested_units(labels.units_by_class(), len(aucs), test_to_train)
-    interval = metric.procedure_interval(
-        float(aucs.mean()), split_variance(aucs, test_to_train), units
+    interval = procedure_interval(
+        metric, float(aucs.mean()), split_variance(aucs, test_to_train), units
     )
 
-    def statistics(group: list[Outcome]) -> Floats:
+    def statistics(group: list[TrialResult]) -> Floats:
         values = [o.auc if labels.batches is None else o.within_batch_auc for o in group]
         return np.nan_to_num(values, nan=metric.chance).reshape(-1, repeats).mean(axis=1)
 
@@ -53,9 +50,9 @@ def summarise(
 
     rivals = np.array([detail.baseline_aucs for detail in details])
     baselines = compare_with_baselines(aucs, rivals, job.baselines, test_to_train)
-    batches = batch_effects(job, outcomes, names.classes, names.batches, test_to_train)
-    held_out = _held_out_table(details, labels.y, names)
-    frequency, positive_share = selection_shares(details, names.features)
+    batches = batch_effects(job, outcomes, test_to_train)
+    held_out = _held_out_table(details, labels.y, study)
+    frequency, positive_share = selection_shares(details, features)
     sizes = np.array([detail.size_aucs for detail in details])
     sensitivity, sensitivity_interval = _rate(splits, "sensitivity", units[1], test_to_train)
     specificity, specificity_interval = _rate(splits, "specificity", units[0], test_to_train)
@@ -65,11 +62,10 @@ def summarise(
         probabilities = held_out["probability"].to_numpy()
         calibration = check_probabilities(is_case, probabilities, int(units.sum()))
     return ValidationResult(
-        classes=names.classes,
-        metric=metric.name,
+        classes=study.classes,
+        metric=metric.metric,
         chance=metric.chance,
         verdict=judge(
-            names.classes,
             metric,
             batches.within_interval if batches else interval,
             p_value,
@@ -108,7 +104,7 @@ def summarise(
 
 def _split_table(
     job: Job,
-    observed: list[Outcome],
+    observed: list[TrialResult],
     details: list[Detail],
     features: pd.Index,
     specificity: float | None,
@@ -120,7 +116,7 @@ def _split_table(
         "n_train": len(labels.y) - sizes,
         "n_test": sizes,
     }
-    if labels.n_classes == 2:
+    if len(labels.outcome.classes) == 2:
         y = labels.y[np.concatenate([detail.test for detail in details])]
         right = np.concatenate([detail.calls for detail in details]) == y
         cells = np.repeat(2 * np.arange(len(details)), sizes) + y
@@ -141,22 +137,22 @@ def _split_table(
     return pd.DataFrame(table, pd.RangeIndex(1, len(details) + 1, name="split"))
 
 
-def _held_out_table(details: list[Detail], y: Ints, names: Names) -> pd.DataFrame:
+def _held_out_table(details: list[Detail], y: Ints, study: Study) -> pd.DataFrame:
     rows = np.concatenate([detail.test for detail in details])
     table = {
         "split": np.repeat(np.arange(1, len(details) + 1), [len(d.test) for d in details]),
-        "sample": names.samples.take(rows),
-        "label": pd.Categorical.from_codes(y[rows], names.classes),
+        "sample": study.X.index.take(rows),
+        "label": pd.Categorical.from_codes(y[rows], study.classes),
         "call": pd.Categorical.from_codes(
-            np.concatenate([d.calls for d in details]), names.classes
+            np.concatenate([d.calls for d in details]), study.classes
         ),
     }
     columns = {"score": np.concatenate([detail.scores for detail in details])}
     probabilities = [d.probabilities for d in details if d.probabilities is not None]
     if probabilities:
-        columns["probability"] = np.concatenate(probabilities)[:, int(len(names.classes) == 2) :]
+        columns["probability"] = np.concatenate(probabilities)[:, int(len(study.classes) == 2) :]
     for kind, values in columns.items():
-        headings = [kind] if values.shape[1] == 1 else [f"{kind}_{c}" for c in names.classes]
+        headings = [kind] if values.shape[1] == 1 else [f"{kind}_{c}" for c in study.classes]
         table |= dict(zip(headings, values.T, strict=True))
     return pd.DataFrame(table)
 

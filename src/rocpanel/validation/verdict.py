@@ -5,8 +5,8 @@ from typing import Literal
 
 import pandas as pd
 
+from rocpanel.outcomes import Outcome
 from rocpanel.roc.intervals import Interval
-from rocpanel.validation.metric import Metric
 
 SIGNIFICANCE = 0.05
 CLINICAL_BASELINE = "Clinical model alone"
@@ -20,19 +20,15 @@ class Verdict:
     details: tuple[str, ...] = ()
 
 
-def separation(classes: tuple[str, ...], metric: Metric, interval: Interval) -> str:
+def separation(metric: Outcome, interval: Interval) -> str:
     """What the panel does, judged by the low end of its interval."""
-    task = f"separates {classes[1]} from {classes[0]}"
-    if len(classes) > 2:
-        task = f"{'orders' if metric.ordered else 'tells apart'} the {len(classes)} classes"
     headroom = (interval[0] - metric.chance) / (1 - metric.chance)
     how = "well" if headroom >= 0.6 else "better than chance"
-    return f"The panel {task} {how}"
+    return f"The panel {metric.task} {how}"
 
 
 def judge(
-    classes: tuple[str, ...],
-    metric: Metric,
+    metric: Outcome,
     interval: Interval,
     p_value: float | None,
     n_permutations: int,
@@ -41,7 +37,7 @@ def judge(
 ) -> Verdict:
     """Evidence needs both a small p and an interval that clears chance."""
     scope = " within batches" * within_batches
-    measure = f"held-out {metric.name}{scope}"
+    measure = f"held-out {metric.metric}{scope}"
     tested = p_value is not None and 1 / (n_permutations + 1) <= SIGNIFICANCE
     doubts = []
     if not interval[0] > metric.chance:
@@ -65,15 +61,15 @@ def judge(
         return Verdict("untested", headline, ("Run it with at least 19 permutations.", *said))
     limit = "Only new samples from elsewhere can show that it holds outside this study."
     return Verdict(
-        "evidence", f"{separation(classes, metric, interval)} in held-out samples.", (*said, limit)
+        "evidence", f"{separation(metric, interval)} in held-out samples.", (*said, limit)
     )
 
 
-def _compare(name: str, row: pd.Series, metric: Metric, scope: str) -> str | None:
+def _compare(name: str, row: pd.Series, metric: Outcome, scope: str) -> str | None:
     subject = f"the {name[0].lower()}{name[1:]}"
     change = f"{row['difference']:+z.3f}, 95% interval {row['low']:+z.3f} to {row['high']:+z.3f}"
     if name == CLINICAL_BASELINE:
-        return f"The markers change the {metric.name} of the clinical model{scope} by {change}."
+        return f"The markers change the {metric.metric} of the clinical model{scope} by {change}."
     if row["high"] < 0:
         return f"The panel is beaten by {subject}: the difference{scope} is {change}."
     if row["difference"] <= 0:

@@ -79,7 +79,7 @@ def _read(call: Call, model: LockedPanel, mapping: Mapping[str, str]) -> Study:
         except InputError:
             # The model may have pooled classes. Any other fault is raised again here.
             study = read(**_class_options(_pools(read(multiclass=True), model)))
-    return replace(study, outcome=outcome_of(study.classes, model.ordered))
+    return replace(study, outcome=outcome_of(study.classes, model.outcome.kind == "ordered"))
 
 
 def _class_options(pools: list[list[str]]) -> dict[str, Any]:

@@ -3,20 +3,21 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from rocpanel.fitting.calibration import calibrate
-from rocpanel.preprocess.layout import class_codes
+from rocpanel.outcomes import outcome_of
 
 
 def calibrated(scores, y, specificity=None, mean=0.0, sd=1.0):
     scale = np.array([mean]), np.array([sd])
-    return calibrate(np.array([scores], float), y, class_codes(2, False), *scale, specificity)
+    standard = outcome_of("ab").calibrate(y, np.array(scores, float)[:, None], specificity)
+    return standard.unstandardised(*scale)
 
 
 @pytest.mark.parametrize("shift", [1, 30])
 @pytest.mark.parametrize(("n_classes", "ordered"), [(2, False), (3, False), (4, True)])
 def test_probabilities_maximise_the_likelihood_of_platts_targets(n_classes, ordered, shift):
     y = np.repeat(np.arange(n_classes), 10 * np.arange(1, n_classes + 1))
-    codes = class_codes(n_classes, ordered)
+    outcome = outcome_of("abcd"[:n_classes], ordered)
+    codes = outcome.levels
     scores = np.random.default_rng(0).standard_normal((len(codes), len(y))) + shift * codes[:, y]
     scores = (scores - scores.mean()) / scores.std()
     doubt = 1 / (np.bincount(y)[y, None] + 2)
@@ -27,7 +28,8 @@ def test_probabilities_maximise_the_likelihood_of_platts_targets(n_classes, orde
 
     best = minimize(lambda t: -(targets * log_softmax(logits(t), 1)).sum(), np.zeros(n_classes))
     means, sds = np.arange(len(codes)) + 5.0, np.arange(len(codes)) + 2.0
-    found = calibrate(scores, y, codes, means, sds, None).probabilities(scores.T * sds + means)
+    calibration = outcome.calibrate(y, scores.T, None).unstandardised(means, sds)
+    found = calibration.probabilities(scores.T * sds + means)
     np.testing.assert_allclose(found, softmax(logits(best.x), 1), atol=1e-5)
 
 

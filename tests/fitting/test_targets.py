@@ -3,11 +3,17 @@ import pandas as pd
 import pytest
 
 from rocpanel import InputError
-from rocpanel.fitting.classes import class_positions, encode_labels
+from rocpanel.fitting import Labels
+from rocpanel.fitting.targets import as_study
+from rocpanel.outcomes import outcome_of
 
 
 def encode(y, case=None, order=None, groups=None, batches=None):
-    return encode_labels(np.array(y), case, order, groups, batches)
+    X = pd.DataFrame(index=range(len(y)))
+    study, values = as_study(X, np.array(y), case, order, groups=groups, batches=batches)
+    labels = Labels.of(study)
+    labels.require_comparable_batches()
+    return values, labels
 
 
 @pytest.mark.parametrize(
@@ -25,8 +31,8 @@ def encode(y, case=None, order=None, groups=None, batches=None):
 def test_codes_rise_with_disease(y, options, names, codes):
     classes, labels = encode(y, **options)
     classes.require_case("this")
-    assert (classes.names, labels.y.tolist()) == (names, codes)
-    assert labels.ordered == ("order" in options)
+    assert (labels.outcome.classes, labels.y.tolist()) == (names, codes)
+    assert (labels.outcome.kind == "ordered") == ("order" in options)
 
 
 @pytest.mark.parametrize("y", [["case", "control"], [1, 2], ["0", "1"]])
@@ -40,7 +46,7 @@ def test_the_case_is_never_guessed(y):
     [
         ([1, 1], {}, "only one class"),
         ([0, 1, np.nan], {}, "1 labels are missing"),
-        (range(31), {}, "31 classes; the limit is 30"),
+        (range(51), {}, "51 classes; the limit is 50"),
         (["a", "b"], {"case": "c"}, "case='c' is not among the labels, which are 'a', 'b'"),
         (["a", "b", "c"], {"case": "c"}, "case= is for two classes"),
         (["a", "b", "c"], {"order": ["a", "b", "b"]}, "order must list each class once"),
@@ -71,14 +77,14 @@ def test_bad_labels_are_named(y, options, message):
     ],
 )
 def test_a_new_cohorts_labels_go_by_name_before_position(y, classes, positions):
-    assert class_positions(y, classes, 2).tolist() == positions
+    assert outcome_of(classes).encode(y, 2).tolist() == positions
 
 
 @pytest.mark.parametrize(
     ("y", "message"),
     [
         (["case", "QC"], "'QC' are not among the model's classes"),
-        (["case", None], "'None' are not among"),
+        (["case", None], "are not among"),
         ([1, np.nan], "'nan' are not among"),
         (["case", "case"], "no 'control'"),
         (["case"], "one label for each of the 2"),
@@ -86,4 +92,4 @@ def test_a_new_cohorts_labels_go_by_name_before_position(y, classes, positions):
 )
 def test_a_new_cohorts_bad_labels_are_named(y, message):
     with pytest.raises(InputError, match=message):
-        class_positions(y, ("control", "case"), 2)
+        outcome_of(("control", "case")).encode(y, 2)

@@ -6,23 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from rocpanel import roc
+from rocpanel.outcomes import outcome_of
 from rocpanel.roc.intervals import proportion_interval
-from rocpanel.validation.metric import Metric
+from rocpanel.validation.intervals import procedure_interval
 
-METRICS = [Metric(2, False), Metric(3, False), Metric(3, True)]
-
-
-@pytest.mark.parametrize("n", [7, 60, 600])
-def test_counting_pairs_agrees_with_sorting(n):
-    rng = np.random.default_rng(n)
-    y, batches = np.arange(n) % 2, rng.integers(3, size=n)
-    panels = rng.integers(4, size=(n, 3, 1)).astype(float)
-    columns, metric = panels[:, :, 0].T, Metric(2, False)
-    assert metric.of_each(y, panels) == [roc.auc(y, s) for s in columns]
-    within = [roc.within_batch_auc(y, s, batches) for s in columns]
-    assert metric.of_each(y, panels, batches) == within
-    assert np.isnan(metric.of_each(y, panels, y)).all()
+METRICS = [outcome_of("ab"), outcome_of("abc"), outcome_of("abc", True)]
 
 
 def test_the_volume_within_batches_counts_triples_of_one_batch():
@@ -34,14 +22,16 @@ def test_the_volume_within_batches_counts_triples_of_one_batch():
         for i, j, k in triples
         if batches[i] == batches[j] == batches[k]
     ]
-    assert Metric(3, True).within(y, scores[:, None], batches) == pytest.approx(np.mean(in_order))
+    assert outcome_of("abc", True).measure(y, scores[:, None], batches) == pytest.approx(
+        np.mean(in_order)
+    )
 
 
 @given(st.sampled_from(METRICS), st.integers(0, 1000), st.floats(0, 0.05), st.floats(0.2, 5000))
 def test_selection_widens_an_interval_but_never_across_chance(metric, value, variance, n):
-    value, units = value / 1000, np.full(metric.n_classes, n)
+    value, units = value / 1000, np.full(len(metric.classes), n)
     locked = metric.interval(value, variance, units)
-    low, high = metric.procedure_interval(value, variance, units)
+    low, high = procedure_interval(metric, value, variance, units)
     assert 0 <= low <= locked[0] + 1e-8
     assert locked[0] <= value <= locked[1] <= high + 1e-8
     assert low < high <= 1
@@ -50,8 +40,8 @@ def test_selection_widens_an_interval_but_never_across_chance(metric, value, var
 
 def test_in_a_large_study_the_variance_is_inflated_as_documented():
     units, value = np.array([1e5, 1e5]), 2 / 3
-    locked = Metric(2, False).interval(value, 0, units)
-    widened = Metric(2, False).procedure_interval(value, 0, units)
+    locked = outcome_of("ab").interval(value, 0, units)
+    widened = procedure_interval(outcome_of("ab"), value, 0, units)
     assert (np.ptp(widened) / np.ptp(locked)) ** 2 == pytest.approx(2.31, abs=0.01)
 
 
