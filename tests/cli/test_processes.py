@@ -17,15 +17,15 @@ from rocpanel import PanelClassifier
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 PATIENCE = 120  # seconds; only so that a hang ends in a failure
-RUN = "run cohort.csv --label label --case case --splits 10 --permutations 60 --out"
+RUN = "run cohort.csv --label label --case case --splits 10 --permutations 150 --out"
 CHECKPOINT = Path("out/.rocpanel/progress.sqlite")
 # The command, with workers however short the job is.
 WITH_WORKERS = """
-from rocpanel.cli import main
-from rocpanel.validation import workers
-assert workers._START_SECONDS
-workers._START_SECONDS = 0
-raise SystemExit(main())
+from rocpanel.cli import program
+from rocpanel.validation.execution import workers
+assert workers._SECONDS_TO_START
+workers._SECONDS_TO_START = 0
+raise SystemExit(program())
 """
 
 
@@ -55,9 +55,10 @@ def wait_until(condition, running=None):
         time.sleep(0.01)
 
 
-def children_once_workers_start(process):
-    parent = psutil.Process(process.pid)
-    wait_until(lambda: len(parent.children()) >= 4, process)  # two trackers and two workers
+def children_once_workers_work(process):
+    parent, kept = psutil.Process(process.pid), n_chunks_kept()
+    wait_until(lambda: n_chunks_kept() > kept + 1, process)  # the first is the command's own
+    assert len(parent.children()) >= 2
     return parent.children()
 
 
@@ -76,6 +77,10 @@ def has_ended(process):
     return True
 
 
+def wait_until_ended(processes):
+    wait_until(lambda: all(map(has_ended, processes)))
+
+
 def test_help_loads_no_numerical_library():
     loaded = loaded_by("--help")
     assert "argparse" in loaded and not loaded & {"numpy", "pandas", "rich", "numba", "sklearn"}
@@ -88,23 +93,28 @@ def test_score_loads_neither_the_compiler_nor_scikit_learn(cohort):
 
 
 @posix_only
-def test_a_run_resumes_after_ctrl_c_and_after_a_kill(rocpanel):
+def test_a_run_resumes_after_each_way_of_stopping_it(rocpanel):
     assert rocpanel(f"{RUN} whole").status == 0
     arguments = f"{RUN} out --jobs 2".split()
 
-    with started(WITH_WORKERS, *arguments) as process:
-        children = children_once_workers_start(process)
-        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
-        out, err = process.communicate(timeout=PATIENCE)
-        wait_until(lambda: all(map(has_ended, children)))
-    assert (process.returncode, out) == (130, "")
-    assert err.endswith("run the same command again to resume.\n") and "Traceback" not in err
+    # A terminal or a scheduler signals the whole group; `kill` signals the command alone.
+    for send, number in (
+        (os.killpg, signal.SIGINT),
+        (os.killpg, signal.SIGTERM),
+        (os.kill, signal.SIGTERM),
+    ):
+        with started(WITH_WORKERS, *arguments) as process:
+            children = children_once_workers_work(process)
+            send(process.pid, number)
+            out, err = process.communicate(timeout=PATIENCE)
+            wait_until_ended(children)
+        assert (process.returncode, out) == (130, "")
+        assert err.endswith("run the same command again to resume.\n") and "Traceback" not in err
 
     with started(WITH_WORKERS, *arguments) as process:
-        children, kept = children_once_workers_start(process), n_chunks_kept()
-        wait_until(lambda: n_chunks_kept() > kept, process)
+        children = children_once_workers_work(process)
         process.kill()
-        wait_until(lambda: all(map(has_ended, children)))
+        wait_until_ended(children)
     assert not Path("out/summary.json").exists()
 
     status, _, err = rocpanel(f"{RUN} out")
@@ -113,22 +123,6 @@ def test_a_run_resumes_after_ctrl_c_and_after_a_kill(rocpanel):
     assert whole | {"command": None} == resumed | {"command": None}
     for table in Path("whole").rglob("*.csv"):
         assert table.read_bytes() == Path("out", *table.parts[1:]).read_bytes()
-
-
-@posix_only
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_ends_a_compiled_call_that_would_take_many_minutes(number):
-    program = """
-import hashlib, threading
-from rocpanel.cli.stopping import sheltered_workers, stoppable
-with stoppable("Stopped."), sheltered_workers():
-    threading.Timer(0.1, lambda: print(flush=True)).start()
-    hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
-"""
-    with started(program) as process:
-        process.stdout.readline()
-        process.send_signal(number)
-        assert (process.wait(PATIENCE), process.stderr.read()) == (130, "Stopped.\n")
 
 
 def test_the_compilation_is_announced_once(rocpanel, reported, monkeypatch):

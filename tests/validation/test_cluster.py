@@ -62,13 +62,13 @@ def test_a_cluster_gives_the_local_result(cluster, tmp_path, monkeypatch, kill):
 
 
 def test_workers_must_have_the_same_version(cluster, monkeypatch):
-    monkeypatch.setattr("rocpanel.validation.cluster.__version__", "0.0")
+    monkeypatch.setattr("rocpanel.validation.execution.cluster.__version__", "0.0")
     with pytest.raises(InputError, match="Install the same version"):
         run(*study(), cluster=cluster.scheduler_address)
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
-    monkeypatch.setattr("rocpanel.validation.cluster._CONNECT_SECONDS", 0.1)
+    monkeypatch.setattr("rocpanel.validation.execution.cluster._CONNECT_SECONDS", 0.1)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"

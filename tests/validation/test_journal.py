@@ -63,7 +63,7 @@ def test_work_on_other_data_or_options_is_never_reused(tmp_path, done, monkeypat
     done.clear()
     run(**same)
     assert not done
-    monkeypatch.setattr("rocpanel.validation.journal.__version__", "another")
+    monkeypatch.setattr("rocpanel.validation.execution.journal.__version__", "another")
     run(**same)
     assert len(done) == 2
 

@@ -1,6 +1,6 @@
 import itertools
 
-from rocpanel.validation import progress
+from rocpanel.validation.execution import progress
 
 
 def test_a_log_gets_a_line_with_the_time_left(monkeypatch, capsys):

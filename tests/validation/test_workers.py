@@ -12,7 +12,7 @@ import psutil
 import pytest
 from joblib.externals.loky import get_reusable_executor
 
-from rocpanel.validation import workers
+from rocpanel.validation.execution import workers
 from rocpanel.validation.job import Job
 from tests.validation.studies import assert_identical, record_fits, run, study
 
@@ -28,8 +28,7 @@ DESIGN = {"groups": np.arange(40) // 2, "batches": np.arange(40) // 2 % 2, "base
 
 @pytest.fixture
 def always_parallel(monkeypatch):
-    monkeypatch.setattr(workers, "_START_SECONDS", 0)
-    monkeypatch.setattr(workers, "_HANDOVER_SECONDS", 0)
+    monkeypatch.setattr(workers, "_SECONDS_TO_START", 0)
 
 
 def test_worker_processes_give_the_same_result(monkeypatch, always_parallel):
@@ -38,7 +37,7 @@ def test_worker_processes_give_the_same_result(monkeypatch, always_parallel):
     monkeypatch.setattr(Job, "_fit", lambda *args: here.append(1) or run_trial(*args))
     shared = run(*study(shift=1), n_permutations=10, n_jobs=2, **DESIGN)
     get_reusable_executor(reuse=True).shutdown()
-    assert len(here) <= 4
+    assert len(here) == 1
     assert_identical(shared, alone)
 
 
@@ -78,8 +77,8 @@ def test_a_stopped_run_leaves_no_workers_and_resumes(tmp_path, monkeypatch, pyte
     children = []
     with subprocess.Popen(command, cwd=pytestconfig.rootpath, stderr=subprocess.DEVNULL) as parent:
         try:
-            # The first four chunks are the parent's own.
-            wait_until(lambda: chunks_kept(checkpoint) > 4 or parent.poll() is not None)
+            # The first chunk is the parent's own.
+            wait_until(lambda: chunks_kept(checkpoint) > 1 or parent.poll() is not None)
             children = psutil.Process(parent.pid).children(recursive=True)
             assert len(children) >= 2
             parent.send_signal(stop)
@@ -98,8 +97,6 @@ def test_a_stopped_run_leaves_no_workers_and_resumes(tmp_path, monkeypatch, pyte
 
 
 def test_a_short_run_starts_no_workers(monkeypatch):
-    monkeypatch.setattr(workers, "_START_SECONDS", 1e6)
-    monkeypatch.setattr(workers, "_last_used", -np.inf)
     fits = record_fits(monkeypatch)
     run(*study(), n_jobs=2)
     assert len(fits) == 20

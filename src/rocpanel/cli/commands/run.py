@@ -11,7 +11,6 @@ from rocpanel.cli import options as o
 from rocpanel.cli.name_files import read_candidates
 from rocpanel.cli.outputs import ResultsFolder
 from rocpanel.cli.parser import Call
-from rocpanel.cli.stopping import sheltered_workers
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, listing
 from rocpanel.compiled import on_first_compilation
@@ -126,7 +125,7 @@ def _analyse_each(studies: list[Study], classifier: BasePanel, **options: Any) -
         require_no_leaks(inspection)
     terminal.warn(*(sentence for inspection in inspections for sentence in inspection.warnings))
     analyses = []
-    with sheltered_workers(), on_first_compilation(lambda: terminal.note(_COMPILING)):
+    with on_first_compilation(lambda: terminal.note(_COMPILING)):
         for number, (study, inspection) in enumerate(zip(studies, inspections, strict=True), 1):
             if len(studies) > 1:
                 control, case = study.classes

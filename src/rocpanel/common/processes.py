@@ -1,0 +1,24 @@
+"""What a worker process does first. It is apart so that it runs before the slow imports."""
+
+import os
+import signal
+import threading
+import time
+
+_SECONDS_BETWEEN_LOOKS = 0.5
+
+
+def follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, which ends its workers, and end this one if it is killed.
+
+    joblib alone leaves an orphan for minutes, holding its memory and the command's pipes.
+    """
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # elsewhere an orphan keeps its parent's id
+        threading.Thread(target=watch, daemon=True).start()
