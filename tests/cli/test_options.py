@@ -20,7 +20,11 @@ def keywords(options):
 
 
 def test_every_argument_of_the_library_is_an_option():
-    assert keywords(o.STUDY) == signature(read_study).parameters.keys() - {"path", "markers"}
+    assert keywords(o.STUDY) == signature(read_study).parameters.keys() - {
+        "path",
+        "markers",
+        "schema",
+    }
     arguments = {name for kind in METHODS.values() for name in kind().get_params()}
     assert keywords(o.CLASSIFIER) == arguments - keywords((*o.STUDY, *o.VALIDATION))
 

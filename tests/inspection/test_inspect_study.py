@@ -27,6 +27,13 @@ def table(tmp_path):
     return tmp_path / "serum.csv"
 
 
+def test_gaps_in_covariates_are_counted(table):
+    table.write_text(TABLE.replace("<LOD", "2").replace("M,1", "M,").replace("F,", "NA,", 1))
+    found = inspect_study(read_study(table, covariates=["sex", "smoker", "B"]))
+    assert (found.missing, found.covariate_gaps) == (0, {"sex": 1, "smoker": 1})
+    assert "'sex' for 1 sample, 'smoker' for 1 sample" in str(found)
+
+
 def test_the_account_of_a_labelled_study(table):
     study = read_study(table, label="dx", case="ill", control="well", covariates="smoker")
     assert np.shares_memory(feature_matrix(study), study.X["A"].to_numpy())
@@ -48,7 +55,7 @@ def test_the_account_of_a_labelled_study(table):
         "",
         "Notes",
         "  Sample ids are from the column 'sample'.",
-        "  Read as missing: '<LOD' (1).",
+        "  Read as below the limit of detection: '<LOD' (1).",
     ]
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from rocpanel import InputError
-from rocpanel.readers import delimited
+from rocpanel.readers.files import delimited
 from tests.readers.writers import random_study
 
 CLEAN = """\
@@ -133,6 +133,15 @@ def test_a_mark_that_could_be_either_is_asked_about(read, text):
         read(text)
     values = {read(text, decimal=mark).X.iloc[0, 0] for mark in ".,"}
     assert values == {1.234, 1234}
+
+
+@pytest.mark.parametrize("places", [(0, 299), (299, 0), (150, 151), (0, 1)])
+def test_the_whole_file_settles_a_mark_in_any_order_of_rows(read, monkeypatch, places):
+    monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 200)
+    cells = ["7"] * 300
+    cells[places[0]], cells[places[1]] = "1.234", "2,5"
+    study = read("id;a;b\n" + "".join(f"s{i};1;{cell}\n" for i, cell in enumerate(cells)))
+    assert study.X["b"].iloc[list(places)].tolist() == [1234, 2.5]
 
 
 def test_a_file_with_both_decimal_marks_has_no_thousands(read):

@@ -10,7 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from rocpanel import InputError
-from rocpanel.readers import read_study, source
+from rocpanel.readers import read_study
+from rocpanel.readers.files import source
 from tests.readers.writers import WRITERS, random_study
 
 

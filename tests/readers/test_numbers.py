@@ -2,14 +2,14 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rocpanel.readers.numbers import Marks, as_cells, parse_numbers
+from rocpanel.readers.cells.numbers import Marks, parse_numbers
 
 FINITE = st.floats(allow_nan=False, allow_infinity=False)
 
 
 @given(st.lists(FINITE, min_size=1), st.sampled_from(".,"), st.sampled_from(["", " "]))
 def test_every_float_is_read_back_exactly(numbers, mark, padding):
-    cells = as_cells([padding + repr(number).replace(".", mark) for number in numbers])
+    cells = [padding + repr(number).replace(".", mark) for number in numbers]
     assert parse_numbers(cells, Marks(mark)).tolist() == numbers
 
 
@@ -21,4 +21,4 @@ def test_a_cell_is_a_number_where_python_says_so(cells):
         except ValueError:
             return np.nan
 
-    np.testing.assert_array_equal(parse_numbers(as_cells(cells), Marks()), [*map(literal, cells)])
+    np.testing.assert_array_equal(parse_numbers(cells, Marks()), [*map(literal, cells)])

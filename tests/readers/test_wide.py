@@ -193,19 +193,38 @@ def test_replicates_need_no_sample_ids(read):
     assert study.groups.tolist() == ["p", "p", "q", "r"]
 
 
-def test_words_for_no_value_are_missing_and_counted(read):
-    cells = ["1.5", "<LOD", "<LOD", "Filtered", "#NUM!", "null", "< 0.5", "n.d.", "NaN", ""]
-    study = read("sample,A\n" + "".join(f"s{i},{cell}\n" for i, cell in enumerate(cells)))
-    np.testing.assert_array_equal(study.X["A"], [1.5] + [np.nan] * 9)
-    assert "Read as missing: '<LOD' (2), 'Filtered' (1), '#NUM!' (1)" in " ".join(study.notes)
+@pytest.mark.parametrize("mark", ".,")
+@pytest.mark.parametrize("turned", [False, True])
+def test_limits_and_gaps_are_told_apart_and_counted(read, mark, turned):
+    expected = {
+        "1.5": (1.5, 0),
+        "<0.5": (0.5, -1),
+        "\u2264 2": (2, -1),
+        "<1e-3": (0.001, -1),
+        ">1000": (1000, 1),
+        ">ULOQ": (np.nan, 1),
+        **dict.fromkeys(["<LOD", "ND", "BLQ", "Filtered"], (np.nan, -1)),
+        **dict.fromkeys(["#NUM!", "null", "NaN", "-", ""], (np.nan, 0)),
+    }
+    rows = [("sample", "A"), *((f"s{i}", cell) for i, cell in enumerate(expected))]
+    rows = zip(*rows, strict=True) if turned else rows
+    study = read("".join(";".join(row) + "\n" for row in rows).replace(".", mark), markers="A")
+    values, sides = zip(*expected.values(), strict=True)
+    np.testing.assert_array_equal(study.X["A"], values)
+    assert study.censoring[:, 0].tolist() == list(sides)
+    assert "Read as missing: '#NUM!' (1), 'null' (1)" in " ".join(study.notes)
+    assert "above the assay's range: '>1000' (1)" in " ".join(study.notes)
     assert not study.warnings
 
 
-@pytest.mark.parametrize(("cell", "warning"), [("clotted", "sample 's2'"), (">1000", "above")])
-def test_other_words_among_numbers_get_a_warning(read, cell, warning):
-    study = read(f"sample,A\ns1,1\ns2,{cell}\ns3,{cell}\n")
+def test_a_table_with_no_limit_has_no_mask(read):
+    assert read("sample,A\ns1,1\ns2,NA\n").censoring is None
+
+
+def test_other_words_among_numbers_get_a_warning(read):
+    study = read("sample,A\ns1,1\ns2,clotted\ns3,clotted\n")
     assert study.X["A"].isna().tolist() == [False, True, True]
-    assert warning in study.warnings[0]
+    assert "sample 's2'" in study.warnings[0]
 
 
 @pytest.mark.parametrize("cell", ["inf", "-Inf", "1e999", "1.2.3", "12 mg", "2024-03-01"])

@@ -7,9 +7,9 @@ from pathlib import Path
 from rocpanel.cli import terminal
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import fold, listing
-from rocpanel.readers.delimited import find_separator
+from rocpanel.readers.files.delimited import find_separator
+from rocpanel.readers.files.source import container, open_lines
 from rocpanel.readers.request import Account
-from rocpanel.readers.source import container, open_lines
 
 
 def read_candidates(path: Path, features: Iterable[str]) -> list[str]:

@@ -6,7 +6,7 @@ from rocpanel.inspection.confounding import batch_warnings, gap_warnings, total_
 from rocpanel.inspection.copies import NearCopy, copy_warnings, find_near_copies
 from rocpanel.inspection.leaks import Leak, find_leaks
 from rocpanel.inspection.result import Inspection
-from rocpanel.inspection.values import Scale, feature_matrix, profile_values
+from rocpanel.inspection.values import Scale, covariate_gaps, feature_matrix, profile_values
 from rocpanel.outcomes import OrderedClasses
 from rocpanel.study import Study
 
@@ -82,6 +82,7 @@ def inspect_study(study: Study) -> Inspection:
         exclusions=study.exclusions,
         missing=float(profile.missing.mean()),
         missing_by_class=missing,
+        covariate_gaps=covariate_gaps(study),
         scale=profile.scale,
         preprocessing=study.preprocessing,
         near_copies=copies,

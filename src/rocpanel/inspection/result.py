@@ -34,6 +34,7 @@ class Inspection:
     candidate_labels : without a label, the columns that could be one, with their counts.
     exclusions : what was dropped and why, ids that are in only one of two files among it.
     missing, missing_by_class : shares of the values.
+    covariate_gaps : the number of samples that lack each covariate, where any does.
     preprocessing : what the format says about its values.
     near_copies : pairs of samples that no group keeps together.
     leaks : columns that stop a run.
@@ -55,6 +56,7 @@ class Inspection:
     exclusions: tuple[Exclusion, ...]
     missing: float
     missing_by_class: dict[str, float]
+    covariate_gaps: dict[str, int]
     scale: Scale
     preprocessing: dict[str, bool]
     near_copies: tuple[NearCopy, ...]
@@ -90,6 +92,10 @@ class Inspection:
             "Missing": (_percent(self.missing) + (f" ({by_class})" if by_class else ""))
             if self.missing
             else "none",
+            "Blank": ", ".join(
+                f"{name!r} for {counted(count, 'sample')}"
+                for name, count in self.covariate_gaps.items()
+            ),
             "Near-copies": counted(len(self.near_copies), "pair")
             if self.near_copies
             else "none found",

@@ -52,6 +52,12 @@ def feature_matrix(study: Study) -> np.ndarray:
     return matrix if matrix.dtype.kind == "f" else matrix.astype(float)
 
 
+def covariate_gaps(study: Study) -> dict[str, int]:
+    """How many samples lack each covariate that has gaps."""
+    gaps = {name: int(study.X[name].isna().sum()) for name in study.covariates}
+    return {name: count for name, count in gaps.items() if count}
+
+
 def profile_values(matrix: np.ndarray) -> Profile:
     height, width = matrix.shape
     low, high = np.full(width, np.nan), np.full(width, np.nan)

@@ -1,12 +1,16 @@
-"""People's files as they are, read into one kind of study."""
+"""People's files as they are, read into one kind of study.
+
+`files` makes a `Table` of a file, `formats` finds its samples and features, and `assembly` makes
+the `Study`. They share `cells`, for numbers and words, and `samples`, for what describes a sample.
+"""
 
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from rocpanel.options.declaring import documented
-from rocpanel.readers.assembly import assemble
-from rocpanel.readers.recognition import read_layout
+from rocpanel.readers.assembly.study import assemble
+from rocpanel.readers.formats.recognition import read_arrangement
 from rocpanel.readers.request import Account, Request
 from rocpanel.study import Study
 
@@ -22,13 +26,20 @@ def read_study(path: str | PathLike[str], **options: Any) -> Study:
     Parameters
     ----------
     path : str or path
+        The table of values.
     {options}
+
+    Returns
+    -------
+    Study
+        The values, outcome and design, with an account of all that was left out.
 
     Raises
     ------
-    InputError : with the file, the row or column, and the remedy.
+    InputError
+        If the file cannot be read in one way only. It names the place and the remedy.
     """
     request = Request(**options)
     account = Account()
-    layout, sample_sheet = read_layout(Path(path).expanduser(), request, account)
-    return assemble(layout, request, sample_sheet, account)
+    arranged, sample_sheet = read_arrangement(Path(path).expanduser(), request, account)
+    return assemble(arranged, request, sample_sheet, account)

@@ -11,8 +11,8 @@ MAX_LINE_CHARACTERS = 200_000_000
 # Measurements pack about 3 to 1, and sparse counts up to 100 to 1.
 MAX_PACKING_RATIO = 250
 ALWAYS_UNPACKED_BYTES = 8_000_000
-# The cells as read, and the matrix that is cut from them.
-_BYTES_PER_CELL = 16
+# The cells as read, and the matrix that is cut from them: a number and a mask for each.
+_BYTES_PER_CELL = 18
 
 
 def check_shape(source: str, rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:

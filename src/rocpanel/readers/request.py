@@ -5,7 +5,7 @@ from typing import Literal
 
 from rocpanel.options.declaring import option
 from rocpanel.options.reading import ReadOptions, Texts
-from rocpanel.study import Exclusion
+from rocpanel.study import Exclusion, Schema
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,6 +13,20 @@ class Request(ReadOptions):
     """The options of `read_study`."""
 
     markers: Texts = option((), "The names that a locked model needs. Only a hint.", flag=None)
+    schema: Schema | None = option(
+        None,
+        "A locked model's columns. Its covariates are read too, each with the type that it says.",
+        flag=None,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        needed = self.schema.covariates if self.schema else ()
+        object.__setattr__(self, "covariates", tuple(dict.fromkeys([*self.covariates, *needed])))
+
+    @property
+    def is_scoring(self) -> bool:
+        return self.schema is not None or bool(self.markers)
 
     @property
     def wants_labels(self) -> bool:

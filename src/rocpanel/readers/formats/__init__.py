@@ -1,1 +1,1 @@
-"""What particular programs write. Each module turns the shared table into a layout."""
+"""Stage 2: a `Table` to an `Arrangement`, which says where the samples and features are."""

@@ -6,9 +6,9 @@ from itertools import islice
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import fold, listing
-from rocpanel.readers.layout import Layout, texts
+from rocpanel.readers.files.source import Lines
+from rocpanel.readers.formats.arrangement import Arrangement, texts
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.source import Lines
 
 
 def recognises(first_line: str) -> bool:
@@ -67,17 +67,19 @@ def read(lines: Lines, source: str, request: Request, account: Account) -> list[
     return [meanings[code] for code in codes]
 
 
-def attach(layout: Layout, classes: list[str], source: str, request: Request) -> Layout:
-    if len(classes) != len(layout.samples):
+def attach(arranged: Arrangement, classes: list[str], source: str, request: Request) -> Arrangement:
+    if len(classes) != len(arranged.samples):
         raise InputError(
-            f"{source} has {len(classes):,} samples and {layout.source} has "
-            f"{len(layout.samples):,}. A CLS file is matched by position, so give the one that "
+            f"{source} has {len(classes):,} samples and {arranged.source} has "
+            f"{len(arranged.samples):,}. A CLS file is matched by position, so give the one that "
             "was made for this table."
         )
     name = request.label or "class"
-    if name in layout.annotations or name in layout.names:
+    if name in arranged.annotations or name in arranged.names:
         raise InputError(
-            f"Both {source} and the column {name!r} of {layout.source} hold classes. Leave out "
+            f"Both {source} and the column {name!r} of {arranged.source} hold classes. Leave out "
             "--samples to use the column, or give --label a new name to use the CLS file."
         )
-    return replace(layout, annotations=layout.annotations | {name: texts(classes)}, own_label=name)
+    return replace(
+        arranged, annotations=arranged.annotations | {name: texts(classes)}, own_label=name
+    )

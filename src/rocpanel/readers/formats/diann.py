@@ -1,10 +1,10 @@
 """DIA-NN's matrices of protein groups, genes or precursors, with a column for each run's file."""
 
 from rocpanel.common.names import fold
-from rocpanel.readers.layout import Layout, samples_in_columns
+from rocpanel.readers.files.table import Table
+from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns
 from rocpanel.readers.names import run_stem, run_stems
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.table import Table
 
 # The finest one present names the rows.
 _IDS = ("Precursor.Id", "Protein.Group", "Genes")
@@ -34,7 +34,7 @@ def recognises(table: Table) -> bool:
     return first in ("protein.group", "precursor.id")
 
 
-def read(table: Table, request: Request, account: Account) -> Layout:
+def read(table: Table, request: Request, account: Account) -> Arrangement:
     _, words = table.cells.census(table.rows, table.columns)
     runs = [
         column

@@ -1,9 +1,9 @@
 """featureCounts: six columns that place each gene, then a column for each alignment file."""
 
-from rocpanel.readers.layout import Layout, samples_in_columns
+from rocpanel.readers.files.table import Table
+from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns
 from rocpanel.readers.names import run_stems
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.table import Table
 
 _PLACE = ["geneid", "chr", "start", "end", "strand", "length"]
 
@@ -12,7 +12,7 @@ def recognises(table: Table) -> bool:
     return table.headings[: len(_PLACE)] == _PLACE
 
 
-def read(table: Table, request: Request, account: Account) -> Layout:
+def read(table: Table, request: Request, account: Account) -> Arrangement:
     # --extraAttributes puts columns of text between the length and the counts.
     numbers, words = table.cells.census(table.rows, table.columns)
     runs = [int(j) for j in table.columns[len(_PLACE) :] if numbers[j] > words[j]]

@@ -3,11 +3,11 @@
 import re
 
 from rocpanel.common.errors import InputError
-from rocpanel.readers.delimited import read_delimited
-from rocpanel.readers.layout import Layout, samples_in_columns
+from rocpanel.readers.files.delimited import read_delimited
+from rocpanel.readers.files.source import Lines
+from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns
 from rocpanel.readers.limits import check_shape
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.source import Lines
 
 _VERSION = re.compile(r'"?#(1\.[23])["\s,;]*')
 # What the Connectivity Map's tools write for a blank in a sample's description.
@@ -18,7 +18,7 @@ def recognises(first_line: str) -> bool:
     return bool(_VERSION.fullmatch(first_line))
 
 
-def read(lines: Lines, source: str, request: Request, account: Account) -> Layout:
+def read(lines: Lines, source: str, request: Request, account: Account) -> Arrangement:
     version = _VERSION.sub(r"\1", next(lines)[1])
     number, line = next(lines, (2, ""))
     counts = re.findall(r"[^\s,;\"]+", line)

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from rocpanel.common.errors import InputError
-from rocpanel.readers.delimited import HeaderOnly, read_delimited
-from rocpanel.readers.layout import Layout, samples_in_columns, texts
+from rocpanel.readers.files.delimited import HeaderOnly, read_delimited
+from rocpanel.readers.files.source import Lines
+from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns, texts
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.source import Lines
 
 _KEYED = re.compile(r"([^:]*[^\W\d][^:]*?)\s*:\s*(.*)")
 
@@ -61,7 +61,7 @@ def _annotations(fields: list[tuple[str, list[str]]], count: int) -> dict[str, n
     return columns
 
 
-def read(lines: Lines, source: str, request: Request, account: Account) -> Layout:
+def read(lines: Lines, source: str, request: Request, account: Account) -> Arrangement:
     fields = _sample_lines(lines, source)
     try:
         table = read_delimited(

@@ -9,11 +9,11 @@ import pandas as pd
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import find, listing
-from rocpanel.readers.cells import Cells
-from rocpanel.readers.layout import IN_ROWS, Layout, texts
+from rocpanel.readers.cells.grid import Cells
+from rocpanel.readers.files.source import damaged
+from rocpanel.readers.formats.arrangement import IN_ROWS, Arrangement, texts
 from rocpanel.readers.limits import check_packing, check_shape
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.source import damaged
 
 
 def _load(path: Path) -> Any:
@@ -45,7 +45,7 @@ def _as_text(values: pd.Series | pd.Index) -> np.ndarray:
     return texts(["" if pd.isna(value) else str(value).strip() for value in values])
 
 
-def read(path: Path, request: Request, account: Account) -> Layout:
+def read(path: Path, request: Request, account: Account) -> Arrangement:
     data = _load(path)
     layers = {"X": data.X, **{name: data.layers[name] for name in data.layers if name}}
     if data.raw is not None:
@@ -65,16 +65,17 @@ def read(path: Path, request: Request, account: Account) -> Layout:
     )
     check_shape(path.name, *matrix.shape)
     matrix = matrix.astype(np.float32 if matrix.dtype == np.float32 else np.float64, copy=False)
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
     annotations = {str(name): _as_text(column) for name, column in data.obs.items()}
     samples = _as_text(data.obs_names)
     if request.id and (place := find(request.id, list(annotations), path.name)) is not None:
         samples = list(annotations.values())[place]
     features = data.raw.var_names if layer == "raw" and layer not in data.layers else data.var_names
-    return Layout(
+    return Arrangement(
         source=path.name,
         format="AnnData",
         orientation=IN_ROWS,
-        cells=Cells(matrix if isinstance(matrix, np.ndarray) else matrix.toarray()),
+        cells=Cells(values, np.zeros(values.shape, dtype=np.int8)),
         samples=samples,
         rows=np.arange(len(samples)),
         names=_as_text(features).tolist(),

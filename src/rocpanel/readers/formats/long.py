@@ -5,28 +5,27 @@ import pandas as pd
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import fold, require
-from rocpanel.readers.labels import select
-from rocpanel.readers.layout import Layout
+from rocpanel.readers.cells.words import MISSING
+from rocpanel.readers.files.table import Table
+from rocpanel.readers.formats.arrangement import Arrangement
 from rocpanel.readers.limits import check_shape
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.table import Table
+from rocpanel.readers.samples.labels import select
 
-Factor = tuple[np.ndarray, np.ndarray]
 # Past this many cells for each row, the columns cannot be a sample and a feature.
 _MAX_CELLS_PER_ROW = 1000
 
 
 def _apply_where(
-    table: Table, request: Request, samples: Factor, kept: np.ndarray, account: Account
+    table: Table, request: Request, samples: np.ndarray, kept: np.ndarray, account: Account
 ) -> list[str]:
     """Filter rows before they are spread out, so that a visit or a panel can be chosen."""
-    names, of_row = samples
     filtered = []
     for name, wanted in request.where.items():
         if table.has(name):
-            before = np.unique(of_row[kept])
+            before = pd.unique(samples[kept])
             kept &= select(table.text(name), name, wanted, table.name)
-            lost = names[np.setdiff1d(before, of_row[kept])].tolist()
+            lost = before[~pd.Index(before).isin(samples[kept])].tolist()
             account.drop("sample", f"{name} is not {' or '.join(wanted)}", lost)
             account.notes.append(f"--where {name} leaves {kept.sum():,} rows of {table.name}.")
             filtered.append(name)
@@ -36,19 +35,17 @@ def _apply_where(
 def spread(
     table: Table,
     sample_column: int,
-    features: Factor,
+    features: np.ndarray,
     value_column: int,
     kept: np.ndarray,
     request: Request,
     account: Account,
-) -> Layout:
+) -> Arrangement:
     """The `kept` rows as a matrix. Columns with one value for each sample describe the samples."""
-    samples = table.cells.factorize(sample_column)
+    samples = table.cells.text(sample_column)
     filtered = _apply_where(table, request, samples, kept, account)
     rows = table.rows[kept]
-    down, sample_order = pd.factorize(samples[1][rows])
-    across, feature_order = pd.factorize(features[1][rows])
-    ids, names = samples[0][sample_order], features[0][feature_order]
+    (down, ids), (across, names) = pd.factorize(samples[rows]), pd.factorize(features[rows])
     if (nameless := (ids == "")[down] | (names == "")[across]).any():
         raise InputError(
             f"{table.name}, line {table.lines[rows[nameless][0]]}, lacks its sample or its "
@@ -70,8 +67,8 @@ def spread(
             f"of {names[feature]!r}, and values are never averaged. Choose one with --where, or "
             "give each replicate its own sample id."
         )
-    values = table.cells.values[row_of_cell, value_column]
-    values[row_of_cell < 0] = np.nan
+    cells = table.cells[row_of_cell, value_column]
+    cells.values[row_of_cell < 0], cells.contents[row_of_cell < 0] = 0, MISSING
 
     annotations = {}
     asked = {fold(name): option for option, name in request.roles if name not in filtered}
@@ -83,34 +80,34 @@ def spread(
             or (column == sample_column and fold(name) not in asked)
         ):
             continue
-        described, conflict = table.cells.one_text_for_each(column, rows, last, down)
-        if conflict is None:
-            annotations[name] = described
+        own, first = table.cells[rows, column], table.cells[last[down], column]
+        differing = np.flatnonzero((own.values != first.values) | (own.contents != first.contents))
+        if not len(differing):
+            annotations[name] = table.cells[last].text(column)
         elif fold(name) in asked:
             raise InputError(
-                f"{table.name}, line {table.lines[rows[conflict]]}: sample "
-                f"{ids[down[conflict]]!r} has more than one value in {name!r}, which was given as "
-                f"{asked[fold(name)]}. Correct it, or put that column in --samples."
+                f"{table.name}, line {table.lines[rows[differing[0]]]}: sample "
+                f"{ids[down[differing[0]]]!r} has more than one value in {name!r}, which was "
+                f"given as {asked[fold(name)]}. Correct it, or put that column in --samples."
             )
-    return Layout(
+    return Arrangement(
         source=table.name,
         format=f"long table in {table.format}",
         orientation="a row for each value",
-        cells=table.cells.holding(values),
+        cells=cells,
         samples=ids,
         rows=np.arange(len(ids)),
         names=names.tolist(),
         columns=np.arange(len(names)),
         annotations=annotations,
-        marks=table.marks,
         filtered=tuple(filtered),
     )
 
 
-def read(table: Table, request: Request, account: Account) -> Layout:
+def read(table: Table, request: Request, account: Account) -> Arrangement:
     columns = [require("--long", name, table.header, table.name) for name in request.long]
     if len(set(columns)) < 3:
         raise InputError("--long takes three different columns: sample, feature and value.")
     sample, feature, value = columns
     kept = np.ones(len(table.lines), dtype=bool)
-    return spread(table, sample, table.cells.factorize(feature), value, kept, request, account)
+    return spread(table, sample, table.cells.text(feature), value, kept, request, account)

@@ -6,9 +6,9 @@ import numpy as np
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import fold, listing
-from rocpanel.readers.layout import Layout, samples_in_columns
+from rocpanel.readers.files.table import Table
+from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.table import Table
 
 # In order of preference. Under isobaric labels, `Intensity` is the sum of a run's channels.
 _BLOCKS = (
@@ -47,7 +47,7 @@ def recognises(table: Table) -> bool:
     return table.find("Protein IDs", "Majority protein IDs") is not None and bool(_blocks(table))
 
 
-def read(table: Table, request: Request, account: Account) -> Layout:
+def read(table: Table, request: Request, account: Account) -> Arrangement:
     blocks = _blocks(table)
     block = next((name for name in blocks if fold(request.layer or name) == fold(name)), None)
     if block is None:

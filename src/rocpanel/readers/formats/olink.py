@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from rocpanel.common.names import counted, listing, require
-from rocpanel.readers.formats.long import Factor, spread
-from rocpanel.readers.layout import Layout, texts
+from rocpanel.readers.files.table import Table
+from rocpanel.readers.formats.arrangement import Arrangement, texts
+from rocpanel.readers.formats.long import spread
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.table import Table
 
 _SAMPLE_TYPE = ("SampleType", "Sample_Type")
 # Older exports have no column for the type of sample, only these names.
@@ -23,14 +23,11 @@ def recognises(table: Table) -> bool:
 
 
 def _flagged(table: Table, pattern: str, *columns: str) -> np.ndarray:
-    column = table.find(*columns)
-    if column is None:
-        return np.zeros(len(table.lines), dtype=bool)
-    distinct, places = table.cells.factorize(column)
+    places, distinct = pd.factorize(table.text(*columns))
     return np.array([bool(re.fullmatch(pattern, text)) for text in distinct])[places]
 
 
-def _assays(table: Table, markers: tuple[str, ...]) -> Factor:
+def _assays(table: Table, markers: tuple[str, ...]) -> np.ndarray:
     """An assay goes by its protein, and by its panel or its id too where that is not enough."""
     parts = pd.DataFrame(
         {
@@ -52,18 +49,18 @@ def _assays(table: Table, markers: tuple[str, ...]) -> Factor:
             names.append(by_id)
         else:
             names.append(by_panel if by_panel in needed or proteins[protein] > 1 else protein)
-    return texts(names), places
+    return texts(names)[places]
 
 
-def read(table: Table, request: Request, account: Account) -> Layout:
-    samples, (names, places) = table.text("SampleID"), _assays(table, request.markers)
+def read(table: Table, request: Request, account: Account) -> Arrangement:
+    samples, names = table.text("SampleID"), _assays(table, request.markers)
     control_run = _flagged(table, _CONTROL_ID, "SampleID")
     # Without Olink's own SAMPLE in it, a column of that name is somebody's label.
     if _flagged(table, "SAMPLE", *_SAMPLE_TYPE).any():
         control_run |= _flagged(table, r"(\w+_)?CONTROL", *_SAMPLE_TYPE)
     account.drop("sample", "Olink control", pd.unique(samples[control_run]).tolist())
     control_assay = _flagged(table, r"(?i).*_ctrl", "AssayType", "Assay_Type")
-    account.drop("feature", "Olink control", names[np.unique(places[control_assay])].tolist())
+    account.drop("feature", "Olink control", pd.unique(names[control_assay]).tolist())
     kept = ~control_run & ~control_assay
 
     doubtful = kept & _flagged(table, r"(?i)(manual_)?warn(ing)?|fail", "QC_Warning", "SampleQC")
@@ -75,6 +72,6 @@ def read(table: Table, request: Request, account: Account) -> Layout:
     sample, value = (
         require("Olink", name, table.header, table.name) for name in ("SampleID", "NPX")
     )
-    layout = spread(table, sample, (names, places), value, kept, request, account)
+    arranged = spread(table, sample, names, value, kept, request, account)
     known = {"log": False, "counts": False, "zero_is_missing": False}
-    return replace(layout, format="Olink NPX", preprocessing=known)
+    return replace(arranged, format="Olink NPX", preprocessing=known)

@@ -8,10 +8,10 @@ import numpy as np
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, find, fold, listing, repeated
-from rocpanel.readers.layout import texts
+from rocpanel.readers.files.table import Table
+from rocpanel.readers.formats.arrangement import texts
 from rocpanel.readers.names import ID_HEADING, make_unique, run_stem
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.table import Table
 
 
 def _key(sample: str) -> str:
@@ -22,7 +22,7 @@ def _key(sample: str) -> str:
 
 class SampleSheet:
     def __init__(self, table: Table, request: Request) -> None:
-        self.name, self.marks, self._request = table.name, table.marks, request
+        self.name, self.marks, self._request = table.name, table.cells.marks, request
         self.header, down = table.header, table.cells.text(0).tolist()
         if (
             request.label

@@ -1,87 +1,16 @@
-"""A header and the cells under it: what text files, workbooks and Parquet all come down to."""
+"""Which of a file's first rows is its header, under any titles and comments."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 
-import numpy as np
-
-from rocpanel.common.names import counted, find, fold, listing
-from rocpanel.readers.cells import Cells
+from rocpanel.common.names import counted, fold, listing
 from rocpanel.readers.names import ID_HEADING, SAMPLE_HEADING
-from rocpanel.readers.numbers import Marks
 from rocpanel.readers.request import Account
 
 HEAD_ROWS = 200
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
-
-
-@dataclass(frozen=True)
-class Table:
-    """`lines` is each row's number in the file, for messages."""
-
-    name: str
-    format: str
-    header: list[str]
-    cells: Cells
-    lines: np.ndarray
-    marks: Marks = field(default_factory=Marks)
-
-    @property
-    def rows(self) -> np.ndarray:
-        return np.arange(len(self.lines))
-
-    @property
-    def columns(self) -> np.ndarray:
-        return np.arange(len(self.header))
-
-    @cached_property
-    def headings(self) -> list[str]:
-        """The header in the form in which names are compared."""
-        return [fold(name) for name in self.header]
-
-    def has(self, *names: str) -> bool:
-        return all(fold(name) in self.headings for name in names)
-
-    def find(self, *names: str) -> int | None:
-        """The position of the first of these columns that the table has."""
-        present = next((name for name in names if self.has(name)), None)
-        return None if present is None else find(present, self.header, self.name)
-
-    def text(self, *names: str) -> np.ndarray:
-        """The first of these columns that the table has; blanks if it has none."""
-        column = self.find(*names)
-        if column is None:
-            return np.full(len(self.lines), "", dtype=object)
-        return self.cells.text(column)
-
-
-class Verbatim:
-    """The cells that may be ids or labels, where `001` and `1.10` must keep their spelling."""
-
-    def __init__(self, header: Sequence[str], names: Sequence[str] | None) -> None:
-        """With `names` None, as for a sample sheet, that is every cell."""
-        self.names = {fold(name) for name in names or ()}
-        self.columns = np.array(
-            [
-                names is None
-                or place < 2
-                or fold(name) in self.names
-                or bool(ID_HEADING.match(name))
-                for place, name in enumerate(header)
-            ]
-        )
-
-    def positions(self, row_names: Sequence[str]) -> np.ndarray:
-        """Where those cells are in a block of rows that is laid out flat."""
-        chosen = np.tile(self.columns, (len(row_names), 1))
-        named = {name for name in set(row_names) if fold(name) in self.names}
-        if named:
-            chosen[[name in named for name in row_names]] = True
-        return np.flatnonzero(chosen)
 
 
 def is_remark(text: str) -> bool:

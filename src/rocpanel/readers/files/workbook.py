@@ -14,15 +14,15 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import find, fold, listing
-from rocpanel.readers.cells import GrowingGrid, Vocabulary
+from rocpanel.readers.cells.grid import CellReader
+from rocpanel.readers.cells.numbers import Marks, as_cells
+from rocpanel.readers.files.header import HEAD_ROWS, find_header, rows_to_keep
+from rocpanel.readers.files.source import DAMAGE, damaged
+from rocpanel.readers.files.table import Table, Verbatim
 from rocpanel.readers.limits import MAX_WORKBOOK_CELLS, check_packing, check_shape
-from rocpanel.readers.numbers import Marks, as_cells, find_marks
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.source import DAMAGE, damaged
-from rocpanel.readers.table import HEAD_ROWS, Table, Verbatim, find_header, rows_to_keep
 
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,7})(\d{1,12})["'][^>/]*>""")
-_BLOCK_CELLS = 1 << 17
 # A sheet with this many times the numbers of any other is the data, and they are its notes.
 _DOMINANCE = 3
 
@@ -134,9 +134,9 @@ def _label_sheet(sheets: list[_Sheet], source: str, request: Request) -> _Sheet:
     return named[0] if named else min(others, key=_Sheet.count_numbers)
 
 
-def _text(cell: Any, decimal: str = ".") -> str:
+def _text(cell: Any) -> str:
     if type(cell) is float:
-        return repr(cell).removesuffix(".0").replace(".", decimal)
+        return repr(cell).removesuffix(".0")
     if isinstance(cell, CellError):
         return cell.value
     if isinstance(cell, datetime.datetime):
@@ -175,23 +175,17 @@ def _as_table(
     )
     header, lines = head[start][left:], above + lines[start + 1 :]
 
-    # Only numbers that were stored as text can have a decimal comma.
-    typed = [cell for n in lines[:HEAD_ROWS] for cell in sheet.rows[n] if isinstance(cell, str)]
-    marks: Marks = find_marks(as_cells(typed), given, "", source)
-    verbatim = Verbatim(header, None if all_text else names)
-    vocabulary, grid = Vocabulary(), GrowingGrid(source, len(header))
-    step = max(1, _BLOCK_CELLS // len(header))
-    for first in range(0, len(lines), step):
-        block = lines[first : first + step]
-        cells = [_text(cell, marks.decimal) for n in block for cell in sheet.rows[n][left:]]
-        values = vocabulary.encode(
-            as_cells(cells), marks, verbatim.positions(cells[:: len(header)])
-        )
-        grid.append(values.reshape(len(block), -1))
-    values = grid.finish()
-    return Table(
-        source, "Excel workbook", header, vocabulary.cells(values), np.array(lines) + 1, marks
-    )
+    # Only what was stored as text is parsed: a stored 1.234 is in no doubt, and proves nothing.
+    flat = np.array([sheet.rows[n][left:] for n in lines], dtype=object).ravel()
+    is_stored = np.fromiter((type(cell) is float for cell in flat), bool, len(flat))
+    reader, verbatim = CellReader(), Verbatim(header, None if all_text else names)
+    spelled = verbatim.among(list(map(_text, flat[:: len(header)])))[~is_stored]
+    values, contents = reader.stored(np.where(is_stored, flat, np.nan).astype(float))
+    typed = as_cells(list(map(_text, flat[~is_stored])))
+    values[~is_stored], contents[~is_stored] = reader.read(typed, spelled)
+    shape, marks = (len(lines), len(header)), Marks.proved(reader.proofs, given)
+    cells = reader.cells(values.reshape(shape), contents.reshape(shape), marks)
+    return Table(source, "Excel workbook", header, cells, np.array(lines) + 1)
 
 
 def read_workbook(

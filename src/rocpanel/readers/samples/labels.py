@@ -9,8 +9,8 @@ import pandas as pd
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, listing, value_key
 from rocpanel.outcomes import MOST_CLASSES
-from rocpanel.readers.layout import texts
-from rocpanel.readers.numbers import NO_VALUE
+from rocpanel.readers.cells.words import NO_VALUE
+from rocpanel.readers.formats.arrangement import texts
 from rocpanel.readers.request import Account, Request
 
 _SELF_EVIDENT = (("0", "1"), ("false", "true"))

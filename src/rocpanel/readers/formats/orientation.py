@@ -8,11 +8,11 @@ import numpy as np
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import fold
+from rocpanel.readers.cells.numbers import Marks, parse_numbers
+from rocpanel.readers.files.table import Table
 from rocpanel.readers.names import ID_HEADING, LABEL_HEADING
-from rocpanel.readers.numbers import Marks, as_cells, parse_numbers
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.sample_sheet import SampleSheet
-from rocpanel.readers.table import Table
+from rocpanel.readers.samples.sheet import SampleSheet
 
 # The names of a table's rows stand in its first few columns, or in its last.
 _NAME_COLUMNS = 12
@@ -36,14 +36,14 @@ def count_named(wanted: Sequence[str], names: Sequence[str]) -> int:
     masses = [float(key) for key in keys if re.fullmatch(r"\d+\.\d+", key)]
     if found or not masses:
         return found + len(set(wanted).intersection(names))
-    offered = parse_numbers(as_cells(list(names)), Marks())
+    offered = parse_numbers(names, Marks())
     return sum(bool((np.abs(offered - mass) <= _MASS_SHIFT * mass).any()) for mass in masses)
 
 
 def _has_classes(values: np.ndarray) -> bool:
     """Whether a row or column is a few words that repeat, as labels are."""
     distinct = list(set(values) - {""})
-    words = np.isnan(parse_numbers(as_cells(distinct), Marks())).all()
+    words = np.isnan(parse_numbers(distinct, Marks())).all()
     return bool(words) and 1 < len(distinct) <= len(values) / 2
 
 

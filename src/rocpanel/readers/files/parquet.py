@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rocpanel.common.errors import InputError
-from rocpanel.readers.cells import Vocabulary, word_capacity
+from rocpanel.readers.cells.grid import CellReader
+from rocpanel.readers.cells.numbers import Marks
+from rocpanel.readers.files.source import damaged
+from rocpanel.readers.files.table import Table
 from rocpanel.readers.limits import check_packing, check_shape
-from rocpanel.readers.numbers import Marks
-from rocpanel.readers.source import damaged
-from rocpanel.readers.table import Table
 
 # Larger whole numbers may be ids, which single precision or an exponent would change.
 _EXACT_INTEGERS = 1 << 24
@@ -49,27 +49,25 @@ def read_parquet(path: Path, decimal: str | None) -> Table:
     order = sorted(range(len(names)), key=lambda j: names[j] not in index)
     numeric = [_is_numeric(column) for column in columns]
     floats = {column.type for column in columns if pa.types.is_floating(column.type)}
-    few_words = numeric.count(False) * data.num_rows < word_capacity(np.dtype(np.float32))
+    few_words = numeric.count(False) * data.num_rows < _EXACT_INTEGERS
     dtype = np.float32 if floats == {pa.float32()} and few_words else np.float64
 
-    values = np.empty((data.num_rows, len(names)), dtype=dtype, order="F")
-    marks, vocabulary = Marks(decimal or ".", grouped=bool(decimal)), Vocabulary()
-    rows = np.arange(data.num_rows)
+    values: np.ndarray = np.empty((data.num_rows, len(names)), dtype=dtype, order="F")
+    contents, reader = np.empty_like(values, dtype=np.int8), CellReader()
     for place, j in enumerate(order):
         if numeric[j]:
-            numbers = columns[j].to_numpy()
-            values[:, place] = numbers
-            values[np.isnan(numbers), place] = np.nan
+            values[:, place], contents[:, place] = reader.stored(columns[j].to_numpy())
             continue
         try:
-            cells = columns[j].cast(pa.large_string()).fill_null("")
+            cells = columns[j].cast(pa.string()).fill_null("")
         except pa.ArrowException:
             raise InputError(
                 f"{path.name}: column {names[j]!r} holds {columns[j].type}, which is neither "
                 "numbers nor text. Export the table without it."
             ) from None
-        values[:, place] = vocabulary.encode(pa.concat_arrays(cells.chunks), marks, rows, dtype)
+        values[:, place], contents[:, place] = reader.read(cells.combine_chunks(), verbatim=True)
     header = ["" if names[j].startswith("__index_level_") else names[j].strip() for j in order]
     del data, columns
     pa.default_memory_pool().release_unused()
-    return Table(path.name, "Parquet", header, vocabulary.cells(values), rows + 1, marks)
+    grid = reader.cells(values, contents, Marks.proved(reader.proofs, decimal))
+    return Table(path.name, "Parquet", header, grid, np.arange(len(values)) + 1)

@@ -1,40 +1,45 @@
 """Delimited text of any shape, read in blocks at a cost that depends only on its size.
 
-Readers that make an object of each column slow down badly on 50,000 columns. Here a block of lines
-becomes one flat array of cells, however many of them are on a line.
+`pyarrow.csv` and pandas make an object of each column, which takes four times as long on 50,000
+columns. So the `csv` module reads what is quoted, and pyarrow splits a block of lines into one flat
+array of cells, however many of them are on a line.
 """
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, listing
-from rocpanel.readers.cells import GrowingGrid, Vocabulary
-from rocpanel.readers.numbers import find_marks
-from rocpanel.readers.request import Account
-from rocpanel.readers.source import Lines
-from rocpanel.readers.table import (
+from rocpanel.readers.cells.grid import CellReader
+from rocpanel.readers.cells.numbers import Marks, as_cells
+from rocpanel.readers.files.header import (
     HEAD_ROWS,
-    Table,
-    Verbatim,
     find_header,
     is_remark,
     rows_to_keep,
     usual_length,
 )
+from rocpanel.readers.files.source import Lines
+from rocpanel.readers.files.table import Table, Verbatim
+from rocpanel.readers.limits import check_shape
+from rocpanel.readers.request import Account
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
-_BLOCK_CHARACTERS = 1 << 21
+_BLOCK_CHARACTERS = 1 << 19
 _QUOTED = re.compile(r'"[^"]*"')
-# Stands in for a separator inside a quoted cell until the cells are apart.
-_ESCAPED = "\x1f"
+# ASCII's unit separator, which stands between the cells of a row once its quotes are gone.
+_JOINT = "\x1f"
+
+
+class HeaderOnly(InputError):
+    """A table with no rows, for which a format may know a better remedy."""
 
 
 def _take(lines: Lines, max_lines: int, min_lines: int = 1) -> list[tuple[int, str]]:
@@ -75,18 +80,20 @@ def find_separator(lines: Iterable[str]) -> str:
 
 
 def _records(lines: Lines, separator: str, source: str) -> Lines:
-    """Non-empty rows without their quotes, so that every separator left ends a cell."""
-    joint = "\t" if separator == " " else separator
+    """The rows that are not empty, without their quotes and with `_JOINT` between their cells."""
     for number, line in lines:
-        if separator == " ":
-            line = line.strip() if '"' in line else "\t".join(line.split())
-        last_quote = line.rfind('"')
-        if last_quote >= 0:
+        if '"' not in line:
+            record = (
+                _JOINT.join(line.split()) if separator == " " else line.replace(separator, _JOINT)
+            )
+        else:
+            runs_on = line.count('"') % 2 == 1
             # Most files quote only the names, so the numbers after them are left as they are.
-            runs_on = line.count('"', 0, last_quote) % 2 == 0
-            end = -1 if runs_on or separator == " " else line.find(separator, last_quote)
+            end = -1 if runs_on or separator == " " else line.find(separator, line.rfind('"'))
             quoted, rest = (line, "") if end < 0 else (line[:end], line[end:])
-            text = chain([quoted], (line for _, line in lines)) if runs_on else [quoted]
+            text = (
+                chain([quoted], (line for _, line in lines)) if runs_on else [quoted.strip(" \n")]
+            )
             try:
                 cells = next(
                     csv.reader(text, delimiter=separator, skipinitialspace=True, strict=runs_on)
@@ -96,55 +103,36 @@ def _records(lines: Lines, separator: str, source: str) -> Lines:
                     f"{source}, line {number}, has a quote that is not closed ({error}). "
                     "Correct the line, or export the file again if it was cut off."
                 ) from None
-            cells = [cell.replace(joint, _ESCAPED).replace("\n", " ") for cell in cells]
-            line = joint.join(cells) + rest
-        if line.lstrip(f"{joint} \n\x1a"):
-            yield number, line if line.endswith("\n") else line + "\n"
+            record = _JOINT.join(cells).replace("\n", " ") + rest.replace(separator, _JOINT)
+        if record.lstrip(f"{_JOINT} \n\x1a"):
+            yield number, record.rstrip("\n")
 
 
-def _split(record: str, separator: str) -> list[str]:
-    return [cell.replace(_ESCAPED, separator).strip() for cell in record.split(separator)]
+def _split(records: Iterable[tuple[int, str]]) -> pa.ListArray:
+    return pc.split_pattern(as_cells([record for _, record in records]), _JOINT)
 
 
-def _tokenize(records: Sequence[tuple[int, str]], separator: str) -> tuple[pa.Array, np.ndarray]:
-    """Every cell of a block in one array, and the number of cells in each record."""
-    data = "".join([record for _, record in records]).encode()
-    characters = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero((characters == ord(separator)) | (characters == ord("\n")))
-    lengths = np.diff(np.flatnonzero(characters[ends] == ord("\n")), prepend=-1)
-    offsets = np.zeros(len(ends) + 1, dtype=np.int64)
-    np.subtract(ends, np.arange(len(ends)), out=offsets[1:])
-    restore = bytes.maketrans(_ESCAPED.encode(), separator.encode())
-    text = data.translate(restore, delete=f"{separator}\n".encode())
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]
-    return pa.Array.from_buffers(pa.large_string(), len(ends), buffers), lengths
-
-
-def _even_out(
-    records: Sequence[tuple[int, str]],
-    separator: str,
-    width: int,
-    trimmed_from: int,
-    source: str,
-    remarks: list[str],
-) -> Iterator[tuple[int, str]]:
+def _at_width(records: Lines, header: list[str], source: str, remarks: list[str]) -> Lines:
     """Records without stray trailing separators. Any other misfit would shift or lose values."""
+    width = len(header)
+    # MaxQuant leaves out empty cells at the end of a row, after its own numbering of the rows.
+    fewest = header.index("id") + 1 if {"id", "Peptide IDs"} <= set(header) else width
     for number, record in records:
-        cells = record.rstrip("\n").split(separator)
-        if trimmed_from < len(cells) < width:
-            cells += [""] * (width - len(cells))
-        if len(cells) >= width and not "".join(cells[width:]).strip():
-            yield number, separator.join(cells[:width]) + "\n"
-        elif record.startswith("#") or (len(cells) == 1 and is_remark(record)):
-            remarks.append(record.strip())
+        length = record.count(_JOINT) + 1
+        if fewest <= length <= width:
+            yield number, record + _JOINT * (width - length)
+        elif length > width and not record.split(_JOINT, width)[-1].strip():
+            yield number, record.rsplit(_JOINT, length - width)[0]
+        elif record.startswith("#") or (length == 1 and is_remark(record)):
+            remarks.append(record.replace(_JOINT, " ").strip())
         else:
             remedy = (
                 "The file may be cut off: export it again, or fill in the row"
-                if len(cells) < width
+                if length < width
                 else "Put quotes round any cell that holds the separator"
             )
             raise InputError(
-                f"{source}, line {number}, has {counted(len(cells), 'cell')} where the header "
+                f"{source}, line {number}, has {counted(length, 'cell')} where the header "
                 f"has {width:,}. {remedy}."
             )
 
@@ -181,54 +169,41 @@ def read_delimited(
         separator = find_separator(line for _, line in first)
     format = f"{_SEPARATORS[separator]}-separated text"
     records = _records(chain(first, lines), separator, source)
-    separator = "\t" if separator == " " else separator
-
     head = _take(records, HEAD_ROWS, 4)
     if not head:
         raise HeaderOnly(f"{source} has no table in it. Copy or export it again.")
-    rows = [_split(record, separator) for _, record in head]
+    rows = [[cell.strip() for cell in record.split(_JOINT)] for _, record in head]
     start = find_header(rows, names) if titles else 0
     above = [head[place] for place in rows_to_keep(rows[:start], names, source, account)]
-    header = _fit_header(rows[start], rows[start + 1 :])
+    header, remarks = _fit_header(rows[start], rows[start + 1 :]), list[str]()
     records = chain(above, head[start + 1 :], records)
     del first, head, rows
 
-    width = len(header)
-    # MaxQuant leaves out empty cells at the end of a row, after its own numbering of the rows.
-    trimmed_from = header.index("id") if {"id", "Peptide IDs"} <= set(header) else width
-    verbatim = Verbatim(header, None if all_text else names)
-    vocabulary, grid = Vocabulary(), GrowingGrid(source, width)
-    marks, numbers, remarks = None, [np.zeros(0, dtype=int)], list[str]()
-
-    def next_block() -> tuple[list[tuple[int, str]], pa.Array] | None:
-        while block := _take(records, _BLOCK_CHARACTERS):
-            cells, lengths = _tokenize(block, separator)
-            if (lengths == width).all():
-                return block, cells
-            if block := list(_even_out(block, separator, width, trimmed_from, source, remarks)):
-                return block, _tokenize(block, separator)[0]
-        return None
-
-    # The next block is read and cut into cells while this one is turned into numbers.
-    with ThreadPoolExecutor(1) as reader:
-        pending = reader.submit(next_block)
-        while ready := pending.result():
-            pending = reader.submit(next_block)
-            block, cells = ready
-            marks = marks or find_marks(cells, decimal, separator, source)
-            row_names = cells.take(np.arange(0, len(cells), width)).to_pylist()
-            values = vocabulary.encode(cells, marks, verbatim.positions(row_names))
-            grid.append(values.reshape(-1, width))
-            numbers.append(np.array([number for number, _ in block]))
+    reader, verbatim = CellReader(), Verbatim(header, None if all_text else names)
+    # These grow in place, so the grid is never in memory twice.
+    values, contents, numbers = bytearray(), bytearray(), bytearray()
+    while block := _take(records, _BLOCK_CHARACTERS):
+        split = _split(block)
+        if (np.asarray(split.value_lengths()) != len(header)).any():
+            block = list(_at_width(iter(block), header, source, remarks))
+            split = _split(block)
+        cells = split.flatten()
+        read, held = reader.read(cells, verbatim.among(cells[:: len(header)].to_pylist()))
+        values += read.data
+        contents += held.data
+        numbers += np.array([number for number, _ in block], dtype=np.int64).data
+        check_shape(source, len(contents) // len(header), len(header))
     if remarks:
         account.notes.append(f"Skipped remarks in {source}: {listing(remarks, 2)}.")
-    if marks is None:
+    if not numbers:
         raise HeaderOnly(f"{source} has a header and no rows under it. Copy or export it again.")
+    # 1.234 beside 987 may be counts with thousands points, but not between commas.
+    is_open = separator == ";" or (separator in "\t|" and reader.proofs["hundreds"])
+    marks = Marks.proved(reader.proofs, decimal, otherwise="" if is_open else ".")
     if marks.decimal == ",":
         format += " with decimal commas"
-    cells = vocabulary.cells(grid.finish())
-    return Table(source, format, header, cells, np.concatenate(numbers), marks)
-
-
-class HeaderOnly(InputError):
-    """A table with no rows, for which a format may know a better remedy."""
+    shape = (-1, len(header))
+    grid = np.frombuffer(values).reshape(shape), np.frombuffer(contents, np.int8).reshape(shape)
+    return Table(
+        source, format, header, reader.cells(*grid, marks), np.frombuffer(numbers, np.int64)
+    )

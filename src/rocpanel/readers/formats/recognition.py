@@ -6,7 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 from rocpanel.common.errors import InputError
-from rocpanel.readers.delimited import read_delimited
+from rocpanel.readers.files.delimited import read_delimited
+from rocpanel.readers.files.parquet import read_parquet
+from rocpanel.readers.files.source import Lines, container, open_lines
+from rocpanel.readers.files.table import Table
+from rocpanel.readers.files.workbook import read_workbook
 from rocpanel.readers.formats import (
     cls,
     diann,
@@ -18,15 +22,11 @@ from rocpanel.readers.formats import (
     maxquant,
     olink,
 )
+from rocpanel.readers.formats.arrangement import Arrangement
 from rocpanel.readers.formats.metaboanalyst import set_label_aside
-from rocpanel.readers.layout import Layout
-from rocpanel.readers.parquet import read_parquet
+from rocpanel.readers.formats.wide import read_wide
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.sample_sheet import SampleSheet
-from rocpanel.readers.source import Lines, container, open_lines
-from rocpanel.readers.table import Table
-from rocpanel.readers.wide import read_wide
-from rocpanel.readers.workbook import read_workbook
+from rocpanel.readers.samples.sheet import SampleSheet
 
 _OWN_PREAMBLE = (geo, gct)
 _OWN_COLUMNS = (maxquant, diann, featurecounts, olink)
@@ -67,7 +67,7 @@ def _read_samples(path: Path, request: Request, account: Account) -> SampleSheet
 
 def _read_values(
     path: Path, request: Request, sheet: SampleSheet | None, account: Account
-) -> Layout:
+) -> Arrangement:
     if container(path) == "hdf5":
         return h5ad.read(path, request, account)
     names = request.text_columns
@@ -91,14 +91,16 @@ def _read_values(
     return set_label_aside(read_wide(table, request, sheet, account), request, account)
 
 
-def read_layout(
+def read_arrangement(
     path: Path, request: Request, account: Account
-) -> tuple[Layout, SampleSheet | None]:
+) -> tuple[Arrangement, SampleSheet | None]:
     samples = _read_samples(request.samples, request, account) if request.samples else None
     sheet = samples if isinstance(samples, SampleSheet) else None
-    layout = _read_values(path, request, sheet, account)
-    if request.layer and not layout.format.startswith(("AnnData", "MaxQuant")):
-        raise InputError(f"{path.name} is {layout.format}, which has no layers. Leave out --layer.")
+    arranged = _read_values(path, request, sheet, account)
+    if request.layer and not arranged.format.startswith(("AnnData", "MaxQuant")):
+        raise InputError(
+            f"{path.name} is {arranged.format}, which has no layers. Leave out --layer."
+        )
     if request.samples and isinstance(samples, list):
-        layout = cls.attach(layout, samples, request.samples.name, request)
-    return layout, sheet
+        arranged = cls.attach(arranged, samples, request.samples.name, request)
+    return arranged, sheet

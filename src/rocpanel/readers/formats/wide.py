@@ -8,12 +8,13 @@ import pandas as pd
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import absent, fold, listing
-from rocpanel.readers.layout import IN_ROWS, Layout, samples_in_columns, texts
+from rocpanel.readers.files.header import is_remark
+from rocpanel.readers.files.table import Table
+from rocpanel.readers.formats.arrangement import IN_ROWS, Arrangement, samples_in_columns, texts
+from rocpanel.readers.formats.orientation import Clues, count_named, samples_are_rows
 from rocpanel.readers.names import ID_HEADING, SAMPLE_HEADING
-from rocpanel.readers.orientation import Clues, count_named, samples_are_rows
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.sample_sheet import SampleSheet
-from rocpanel.readers.table import Table, is_remark
+from rocpanel.readers.samples.sheet import SampleSheet
 
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average|median", re.IGNORECASE)
 # A column with more than this share of different names is ids with a mistake in them.
@@ -62,7 +63,7 @@ def _id_column(clues: Clues) -> int | None:
 def _sums_up(table: Table, row: int, names: np.ndarray) -> bool:
     """Whether a row is worked out from those above it: a feature may be called Total too."""
     rows = [above for above in table.rows[:row] if not _SUMMARY.fullmatch(names[above])]
-    values = pd.DataFrame(table.cells.numbers(np.array([*rows, row]), table.columns[:20])[0])
+    values = pd.DataFrame(table.cells[[*rows, row], :20].numbers())
     above, last = values[:-1], values.iloc[-1]
     return any(
         2 * np.isclose(last, summary, rtol=0.02).sum() >= last.count()
@@ -98,7 +99,7 @@ def _data_rows(
     return ~extra
 
 
-def _in_rows(clues: Clues, account: Account) -> Layout:
+def _in_rows(clues: Clues, account: Account) -> Arrangement:
     table, columns = clues.table, clues.table.columns
     id_column = _id_column(clues)
     annotations = {}
@@ -123,7 +124,7 @@ def _in_rows(clues: Clues, account: Account) -> Layout:
             account.notes.append(f"Sample ids are from the column {heading!r}.")
             if any(fold(name) == fold(heading) for _, name in clues.request.roles):
                 annotations[heading] = samples
-    return Layout(
+    return Arrangement(
         source=table.name,
         format=table.format,
         orientation=IN_ROWS,
@@ -133,7 +134,6 @@ def _in_rows(clues: Clues, account: Account) -> Layout:
         names=texts(table.header)[columns].tolist(),
         columns=columns,
         annotations=annotations,
-        marks=table.marks,
     )
 
 
@@ -147,7 +147,7 @@ def _name_column(clues: Clues, described: list[int], first_is_sample: bool) -> i
     return max([default, *described], key=lambda j: count_named(wanted, clues.text(j).tolist()))
 
 
-def _in_columns(clues: Clues, account: Account) -> Layout:
+def _in_columns(clues: Clues, account: Account) -> Arrangement:
     table, request, columns = clues.table, clues.request, clues.table.columns
     numbers, words = table.cells.census(table.rows, columns)
     is_text = words > numbers
@@ -178,7 +178,7 @@ def _in_columns(clues: Clues, account: Account) -> Layout:
 
 def read_wide(
     table: Table, request: Request, sheet: SampleSheet | None, account: Account
-) -> Layout:
+) -> Arrangement:
     if request.id and fold(request.id) not in table.headings + (sheet.headings if sheet else []):
         raise absent("--id", request.id, (sheet.header if sheet else []) + table.header, table.name)
     clues = Clues(table, request, sheet)

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rocpanel.readers.cells import Cells
-from rocpanel.readers.numbers import Marks
-from rocpanel.readers.table import Table
+from rocpanel.readers.cells.grid import Cells
+from rocpanel.readers.files.table import Table
 
 IN_ROWS, IN_COLUMNS = "samples in rows", "samples in columns"
 
 
 @dataclass(frozen=True)
-class Layout:
+class Arrangement:
     """Sample `samples[i]` is row `rows[i]` of `cells`, and `names[j]` is column `columns[j]`.
 
     Attributes
@@ -35,7 +34,6 @@ class Layout:
     annotations: dict[str, np.ndarray] = field(default_factory=dict)
     own_label: str | None = None
     preprocessing: dict[str, bool] = field(default_factory=dict)
-    marks: Marks = field(default_factory=Marks)
     filtered: tuple[str, ...] = ()
 
     def text(self, position: int) -> np.ndarray:
@@ -50,10 +48,10 @@ def samples_in_columns(
     kept: np.ndarray | None = None,
     preprocessing: dict[str, bool] | None = None,
     annotations: dict[str, np.ndarray] | None = None,
-) -> Layout:
+) -> Arrangement:
     """A table with the `samples` at these columns and one of `features` in each `kept` row."""
     rows = table.rows if kept is None else table.rows[kept]
-    return Layout(
+    return Arrangement(
         source=table.name,
         format=format,
         orientation=IN_COLUMNS,
@@ -64,7 +62,6 @@ def samples_in_columns(
         columns=rows,
         annotations=annotations or {},
         preprocessing=preprocessing or {},
-        marks=table.marks,
     )
 
 

@@ -1,0 +1,1 @@
+"""Stage 3: an `Arrangement` and the options to a `Study`."""

@@ -1,0 +1,1 @@
+"""Text to numbers and words, and the grid that holds them."""
