@@ -4,6 +4,7 @@ import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from rocpanel import InputError, PanelClassifier, PanelWarning, evaluate, roc
+from tests.studies import study_from
 from tests.validation.studies import in_duplicate, study
 
 NAMES = np.array(["control", "case"])
@@ -111,3 +112,13 @@ def test_golubs_training_panel_works_on_the_test_samples(public_data):
     assert result.confusion.to_numpy().sum() == 34
     assert result.auc > 0.85
     assert not any("training scale" in warning for warning in result.warnings)
+
+
+def test_a_study_brings_its_design_and_its_names_for_the_classes(model):
+    X, y, groups = in_duplicate(*study(shift=1.2, seed=1))
+    apart = evaluate(model, X, y, groups=groups)
+    whole = evaluate(model, study_from(X, y, ("well", "ill"), groups=groups))
+    assert (whole.auc, whole.auc_interval) == (apart.auc, apart.auc_interval)
+    assert "Samples labelled 'ill' are taken as the model's 'case'." in whole.notes
+    with pytest.warns(PanelWarning, match="though it has a class .* too"):
+        assert evaluate(model, study_from(X, y, ("case", "control"))).auc == apart.auc

@@ -21,7 +21,7 @@ from rocpanel.report.summary import (
     summarise_pairs,
     summarise_run,
 )
-from rocpanel.study import Exclusion, Study
+from rocpanel.study import Exclusion
 from rocpanel.validation import Evaluation
 
 
@@ -32,17 +32,11 @@ def write_run(analysis: Analysis, folder: str | Path, provenance: Provenance | N
 
 
 def write_evaluation(
-    evaluation: Evaluation,
-    folder: str | Path,
-    provenance: Provenance | None = None,
-    study: Study | None = None,
+    evaluation: Evaluation, folder: str | Path, provenance: Provenance | None = None
 ) -> None:
-    """Write report.html, summary.json, scores.csv and figures/.
-
-    `study` is the cohort as it was read, for its name and its exclusions.
-    """
+    """Write report.html, summary.json, scores.csv and figures/."""
     folder, provenance = Path(folder), provenance or fingerprint.of_evaluation(evaluation)
-    summary = summarise_evaluation(evaluation, provenance, study)
+    summary = summarise_evaluation(evaluation, provenance)
     write_csv(folder / "scores.csv", evaluation.scores)
     pictures = write_figures(evaluation, evaluation_figures(evaluation), folder / "figures")
     _write_page(folder, evaluation_page(evaluation, summary, pictures), summary)

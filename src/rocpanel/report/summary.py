@@ -54,25 +54,21 @@ def summarise_run(analysis: Analysis, provenance: Provenance) -> Summary:
     )
 
 
-def summarise_evaluation(
-    evaluation: Evaluation, provenance: Provenance, study: Study | None
-) -> Summary:
-    reading = _reading(study or Study(pd.DataFrame()))
-    cautions = (*evaluation.warnings, *(study.warnings if study else ()))
+def summarise_evaluation(evaluation: Evaluation, provenance: Provenance) -> Summary:
+    study = evaluation.study
     return plain(
         {
             "kind": "evaluation",
             **_performance(evaluation),
             **_panel(evaluation.model, evaluation.confusion.sum(axis=1).to_numpy()),
-            "n_groups": None if study is None or study.groups is None else study.groups.nunique(),
+            "n_groups": None if study.groups is None else study.groups.nunique(),
             "within_batch_auc": evaluation.within_batch_auc,
             "within_batch_interval": evaluation.within_batch_interval,
             "confusion": evaluation.confusion.to_dict("index"),
             "panel": records(evaluation.markers),
-            "warnings": list(dict.fromkeys(cautions)),
-            **reading,
-            "source": study and study.source,
-            "notes": [*reading["notes"], *evaluation.notes],
+            "warnings": list(dict.fromkeys(evaluation.warnings)),
+            **_reading(study),
+            "notes": evaluation.notes,
             **_origin(provenance),
         }
     )

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 from rocpanel import roc
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError, PanelWarning
-from rocpanel.common.names import listing
+from rocpanel.common.names import listing, value_key
 from rocpanel.fitting import Labels
+from rocpanel.fitting.targets import as_study
 from rocpanel.model import LockedPanel, match_markers
 from rocpanel.model.columns import as_table
 from rocpanel.outcomes import Outcome
 from rocpanel.roc.intervals import Interval, proportion_interval
-from rocpanel.study import Design
+from rocpanel.study import Design, Study
 from rocpanel.validation.batches import is_confounded, units_within_batches
 from rocpanel.validation.display import Summarised, figure_line
 from rocpanel.validation.probabilities import ProbabilityCheck, check_probabilities
@@ -40,10 +41,12 @@ class Evaluation(Summarised):
         the number `missing`, its `weight`, and its own `auc` here in the trained direction.
     within_batch_auc, within_batch_interval : None without batches. With them the verdict rests on
         these; they are at chance if no batch holds samples to compare.
-    notes, warnings : how columns were matched, and what needs a second look.
+    study : the cohort, with its labels as the model's classes.
+    notes, warnings : how it was read and matched to the model, and what needs a second look.
     """
 
     model: LockedPanel
+    study: Study
     metric: str
     chance: float
     verdict: Verdict
@@ -78,29 +81,45 @@ class Evaluation(Summarised):
 
 def evaluate(
     model: Any,
-    X: pd.DataFrame,
-    y: ArrayLike,
+    X: Study | pd.DataFrame,
+    y: ArrayLike | None = None,
     *,
     groups: ArrayLike | None = None,
     batches: ArrayLike | None = None,
     mapping: Mapping[str, str] | None = None,
     ppm: float | None = None,
 ) -> Evaluation:
-    """Score a new cohort with `model`, a LockedPanel or a fitted classifier, and measure it.
+    """Score a new cohort with a locked panel, and measure how well it does.
 
-    `y` holds the model's class names, or positions in `model.classes` (1 is a case). Markers are
-    found by `mapping` (from the model's names to X's), by name, or by m/z within `ppm`.
+    Parameters
+    ----------
+    model : LockedPanel or fitted classifier
+    X : Study, or DataFrame of shape (n_samples, n_features)
+        A Study brings its own labels and design, and its case is taken as the model's case.
+    y : array-like of shape (n_samples,), optional
+        The model's class names, or positions in `model.classes`, so that 1 is a case.
+    groups, batches : array-like of shape (n_samples,), optional
+        A patient or matched pair, and a site or run, for each sample.
+    mapping : mapping of str to str, optional
+        From the model's names for its columns to those in `X`.
+    ppm : float, optional
+        The tolerance within which a peak that has no match by name is found by its m/z.
+
+    Returns
+    -------
+    Evaluation
     """
     if not (isinstance(model, LockedPanel) or hasattr(model, "lock")):
         raise InputError("evaluate needs a fitted rocpanel classifier, or what load_model returns.")
     panel: LockedPanel = model if isinstance(model, LockedPanel) else model.lock()
-    match = match_markers(as_table(X), panel.columns, mapping=mapping, ppm=ppm)
-    codes = panel.outcome.encode(y, len(X))
-    labels = Labels(panel.outcome, codes, Design.of(len(codes), groups=groups, batches=batches))
+    study = _as_cohort(panel.outcome, X, y, groups=groups, batches=batches)
+    match = match_markers(study.X, panel.columns, mapping=mapping, ppm=ppm)
+    labels = Labels.of(study)
+    codes = labels.y
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PanelWarning)
         table = panel.score(match.table)
-    cautions = [str(warning.message) for warning in caught]
+    cautions = [*study.warnings, *(str(warning.message) for warning in caught)]
     values = panel.values(match.table)
     scores = panel.formula.scores(values)
     calls, metric = panel.calibration.calls(scores), panel.outcome
@@ -133,9 +152,10 @@ def evaluate(
     probabilities = table["probability"].to_numpy()
     return Evaluation(
         model=panel,
+        study=study,
         metric=metric.metric,
         chance=metric.chance,
-        verdict=_judge(metric, within_interval or interval, batches is not None),
+        verdict=_judge(metric, within_interval or interval, labels.batches is not None),
         auc=auc,
         auc_interval=interval,
         error=float(np.mean(calls != codes)),
@@ -151,9 +171,30 @@ def evaluate(
         markers=markers,
         within_batch_auc=within_auc,
         within_batch_interval=within_interval,
-        notes=match.notes,
+        notes=(*study.notes, *match.notes),
         warnings=tuple(cautions),
     )
+
+
+def _as_cohort(outcome: Outcome, X: Any, y: ArrayLike | None, **design: ArrayLike | None) -> Study:
+    """The cohort with the model's outcome, and a word on each class that had another name."""
+    if not isinstance(X, Study):
+        table = as_table(X)
+        codes = pd.Series(outcome.encode(np.array(()) if y is None else y, len(table)), table.index)
+        return Study(table, codes, outcome, Design.of(len(table), **design))
+    read = Labels.of(as_study(X, y, None, None, **design)[0])
+    assert X.y is not None
+    codes = pd.Series(outcome.encode(X.y, len(X.X)), X.X.index, name=X.y.name)
+    notes, cautions = list(X.notes), list(X.warnings)
+    for old, new in np.unique(np.c_[read.strata, outcome.strata(codes.to_numpy())], axis=0):
+        label, name = X.classes[old], outcome.classes[new]
+        if value_key(label) != value_key(name):
+            sentence = f"Samples labelled {label!r} are taken as the model's {name!r}"
+            if value_key(label) in map(value_key, outcome.classes):
+                cautions.append(f"{sentence}, though it has a class {label!r} too. Check this.")
+            else:
+                notes.append(f"{sentence}.")
+    return replace(X, y=codes, outcome=outcome, notes=tuple(notes), warnings=tuple(cautions))
 
 
 def _within_batches(

@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from rocpanel.cli import inputs, terminal
 from rocpanel.cli import options as o
 from rocpanel.cli.name_files import respellings
@@ -26,7 +24,7 @@ def execute(call: Call) -> None:
     model = load_model(call.files["MODEL"])
     mapping = inputs.mapping_for(call, model)
     _require_own_covariates(call, model, mapping)
-    study = _note_renamed_classes(_read(call, model, mapping), model)
+    study = _read(call, model, mapping)
     mapping = respellings(model.columns, study.X.columns) | mapping
     inputs.announce(study)
     terminal.warn(*study.warnings)
@@ -38,19 +36,11 @@ def execute(call: Call) -> None:
     )
     with folder.claim(("report.html", "summary.json", "scores.csv")) as staging:
         try:
-            evaluation = evaluate(
-                model,
-                study.X,
-                np.array(model.classes)[np.asarray(study.y)],
-                groups=study.groups,
-                batches=study.batches,
-                mapping=mapping,
-                ppm=call.values.get("ppm"),
-            )
+            evaluation = evaluate(model, study, mapping=mapping, ppm=call.values.get("ppm"))
         except InputError as error:
             raise InputError(f"{study.source}: {error}") from None
-        terminal.note_some(evaluation.notes)
-        write_evaluation(evaluation, staging, provenance, study)
+        terminal.note_some([note for note in evaluation.notes if note not in study.notes])
+        write_evaluation(evaluation, staging, provenance)
     terminal.result(f"\n{evaluation}\n\nReport: {folder.path / 'report.html'}")
 
 
@@ -107,16 +97,3 @@ def _how_to_name_classes(model: LockedPanel) -> str:
     if len(model.classes) == 2:
         return f"Say which label is {model.classes[1]!r} with --case, and any other with --control."
     return "Give the label for each of the model's classes with --order, in the model's order."
-
-
-def _note_renamed_classes(study: Study, model: LockedPanel) -> Study:
-    notes, warnings = list(study.notes), list(study.warnings)
-    own = [value_key(name) for name in model.classes]
-    for label, name in zip(study.classes, model.classes, strict=True):
-        if value_key(label) != value_key(name):
-            sentence = f"Samples labelled {label!r} are taken as the model's {name!r}"
-            if value_key(label) in own:
-                warnings.append(f"{sentence}, though it has a class {label!r} too. Check this.")
-            else:
-                notes.append(f"{sentence}.")
-    return replace(study, notes=tuple(notes), warnings=tuple(warnings))
