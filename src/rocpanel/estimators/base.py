@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -48,9 +48,14 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
     threshold_ : the cut-off on the score, or None with more than two classes.
     model_ : the LockedPanel that `save` writes.
     cross_fitted_scores_ : the score that each training sample got while its fold was held out.
+    chosen_ : the panel's place in the index of `cv_scores_` and `coef_path_`.
     n_unusable_ : how many features were constant, mostly missing or filtered out.
     classes_, n_features_in_, feature_names_in_ : as in scikit-learn.
     """
+
+    # What the method's path runs along, and the functions of `rocpanel.plots` that only it has.
+    path_axis: ClassVar[str]
+    own_figures: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def _method(self, features: pd.Index, n_included: int) -> Method:
@@ -89,6 +94,10 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
             allowed=allowed,
         )
         return Task(study, label_values, matrix, names, labels, plan)
+
+    def unmet_requests(self) -> list[str]:
+        """A sentence for each of the method's own options that the fit could not honour."""
+        return []
 
     def _check_outcome(self, outcome: Outcome) -> None:
         """Refuse a kind of outcome that the method is not defined for."""

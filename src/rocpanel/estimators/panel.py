@@ -17,6 +17,13 @@ MOST_MARKERS = 200
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class _SizedPanel(SizeOptions, BasePanel):
+    path_axis = "Markers"
+
+    def unmet_requests(self) -> list[str]:
+        asked, found = self.n_markers or 0, len(self.markers_)
+        sentence = f"{asked} markers were asked for, and the search ran out of features at {found}."
+        return [sentence] if found < asked else []
+
     def _size(self, n_included: int) -> tuple[int, bool]:
         """The largest panel, and whether smaller ones are to be tried."""
         tuned = self.n_markers is None
@@ -28,6 +35,7 @@ class _SizedPanel(SizeOptions, BasePanel):
 
     def _describe(self, fit: Fit, task: Task) -> None:
         sizes = pd.RangeIndex(1, len(fit.cv.scores) + 1, name="size")
+        self.chosen_ = max(len(self.markers_), 1)
         self.cv_scores_ = pd.Series(fit.cv.scores, sizes, name="cv_score")
         self.coef_path_ = path_frame(fit, task, slice(None), sizes)
 

@@ -40,6 +40,9 @@ class PTIFSClassifier(PTIFSOptions, PaperPanel):
 
     """
 
+    path_axis = "Threshold on the smoothed AUC"
+    own_figures = ("selection_trace",)
+
     def _method(self, features: pd.Index, n_included: int) -> PTIFS:
         threshold = self.threshold
         return PTIFS(
@@ -65,7 +68,7 @@ class PTIFSClassifier(PTIFSOptions, PaperPanel):
         method, details = task.plan.method, fit.path.details
         assert isinstance(method, PTIFS)
         thresholds = pd.Index(method.thresholds, name="threshold")
-        self.auc_threshold_ = float(thresholds[fit.point])
+        self.chosen_ = self.auc_threshold_ = float(thresholds[fit.point])
         self.cv_scores_ = pd.Series(fit.cv.scores, thresholds, name="cv_score")
         self.coef_path_ = path_frame(fit, task, slice(None), thresholds)
         aucs, last_stage = details["aucs"], details["stages"][fit.point]

@@ -53,6 +53,9 @@ class TGDRClassifier(TGDROptions, PaperPanel):
 
     """
 
+    path_axis = "Step"
+    own_figures = ("largest_gradient",)
+
     def _method(self, features: pd.Index, n_included: int) -> TGDR:
         taus = tuple(number_from("tau", tau, 0, 1) for tau in np.ravel(self.tau).tolist())
         if not taus:
@@ -88,6 +91,7 @@ class TGDRClassifier(TGDROptions, PaperPanel):
         names = task.names.features[anchors].tolist()
         self.anchor_ = names[0] if len(names) == 1 else names
         self.tau_, self.n_steps_ = method.taus[run], int(steps[checkpoint])
+        self.chosen_ = self.n_steps_
         self.sigma_, self.step_ = fit.path.sigma, float(details["step"][run])
         self.coef_path_ = path_frame(fit, task, points, steps)
         self.cv_scores_ = pd.Series(fit.cv.scores[points], steps, name="cv_score")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
-from rocpanel.outcomes.base import Chains, Outcome
+from rocpanel.outcomes.base import Chains, Contrast, Outcome
 from rocpanel.outcomes.calibration import Calibration
 from rocpanel.outcomes.ordered import OrderedClasses
 from rocpanel.outcomes.two_classes import TwoClasses
@@ -15,6 +15,7 @@ __all__ = [
     "MOST_CLASSES",
     "Calibration",
     "Chains",
+    "Contrast",
     "OrderedClasses",
     "Outcome",
     "TwoClasses",

@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.outcomes.calibration import Calibration
 from rocpanel.roc.intervals import Interval
@@ -25,6 +25,14 @@ class Chains(NamedTuple):
     weights: Floats  # of one tuple of each chain; chain c is on score c modulo the number of scores
 
 
+class Contrast(NamedTuple):
+    """Cases against controls among some of the samples: what one ROC curve shows."""
+
+    name: str
+    is_case: Flags
+    scores: Floats
+
+
 @dataclass(frozen=True)
 class Outcome(ABC):
     """One kind of thing to predict. Other code asks it, and never asks which kind it is.
@@ -40,12 +48,15 @@ class Outcome(ABC):
         Its name in a model file, and that of its section of the report.
     metric : str
         The name of the figure of merit.
+    rates : mapping of str to int
+        The name for the share of a class that is called rightly, and that class's position.
     """
 
     classes: tuple[str, ...]
 
     kind: ClassVar[str]
     metric: ClassVar[str]
+    rates: ClassVar[dict[str, int]] = {}
     # Whether the class means and covariances alone give the best weights for the metric.
     has_closed_form: ClassVar[bool] = False
 
@@ -93,6 +104,15 @@ class Outcome(ABC):
     def predictions(self, calibration: Calibration, scores: Floats) -> dict[str, np.ndarray]:
         """The columns that `score` writes: `score`, `call`, `probability`, and any others."""
 
+    def score_columns(self, scores: Floats) -> dict[str, Floats]:
+        """Each score under its heading in a table."""
+        headings = [f"score_{name}" if name else "score" for name in self.score_names]
+        return dict(zip(headings, scores.T, strict=True))
+
+    @abstractmethod
+    def probability_columns(self, probabilities: Floats) -> dict[str, Floats]:
+        """Those of the calibration's probabilities that a table shows, under their headings."""
+
     # Measuring
 
     @property
@@ -113,7 +133,38 @@ class Outcome(ABC):
         It takes the larger of the measured `variance` and `inflation` times the modelled one.
         """
 
+    def cohort_interval(
+        self, y: np.ndarray, scores: Floats, groups: Ints | None, units: Ints
+    ) -> Interval:
+        """The 95% interval for scores that were fixed before these samples were seen."""
+        return self.interval(self.measure(y, scores), 0.0, units)
+
+    @abstractmethod
+    def contrasts(self, y: np.ndarray, scores: Floats) -> list[Contrast]:
+        """The ROC curves that show how well the scores do."""
+
+    def risks(self, y: np.ndarray, probabilities: Floats) -> tuple[Flags, Floats] | None:
+        """Who has the disease and the probability given to that, if it is one yes or no."""
+        return None
+
+    @abstractmethod
+    def describe_markers(self, y: np.ndarray, values: Floats) -> dict[str, Any]:
+        """Columns for a table of markers, `direction` among them. `values` is samples x markers."""
+
     # Words
+
+    def facts(self, counts: Ints) -> dict[str, Any]:
+        """What summary.json says of the outcome, given the number of samples in each class."""
+        return {
+            **dict.fromkeys(("case", "control", "n_cases", "n_controls")),
+            "n_samples": counts.sum(),
+            "class_counts": dict(zip(self.classes, counts, strict=True)),
+            "ordered": False,
+        }
+
+    def tally(self, counts: Ints) -> str:
+        """The classes and their sizes, in a line."""
+        return ", ".join(f"{name!r} {n:,}" for name, n in zip(self.classes, counts, strict=True))
 
     @property
     @abstractmethod

@@ -2,6 +2,8 @@
 
 from abc import abstractmethod
 from functools import cached_property
+from itertools import cycle, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from numpy.typing import ArrayLike
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing, value_key
-from rocpanel.outcomes.base import Chains, Outcome
+from rocpanel.outcomes.base import Chains, Contrast, Outcome
 from rocpanel.outcomes.calibration import Calibration, fit_softmax
 
 _TRUTHS = {"false": "0", "true": "1"}
@@ -108,11 +110,27 @@ class Classes(Outcome):
             "call": np.array(self.classes, dtype=object)[calls],
             "probability": probabilities[rows, calls],
         }
-        for code, name in enumerate(self.classes):
-            if own_scores:
-                columns[f"score_{name}"] = scores[:, code]
-            columns[f"probability_{name}"] = probabilities[:, code]
+        for own_score, own_probability in zip(
+            cycle(self.score_columns(scores).items()),
+            self.probability_columns(probabilities).items(),
+        ):
+            columns.update([own_score, own_probability])
         return columns
+
+    def probability_columns(self, probabilities: Floats) -> dict[str, Floats]:
+        return {f"probability_{name}": probabilities[:, c] for c, name in enumerate(self.classes)}
+
+    def contrasts(self, y: Ints, scores: Floats) -> list[Contrast]:
+        """Each class against the one before it, on the one score."""
+        contrasts = []
+        for code, (lower, upper) in enumerate(pairwise(self.classes), 1):
+            pair = (y == code) | (y == code - 1)
+            contrasts.append(Contrast(f"{upper} vs {lower}", y[pair] == code, scores[pair, 0]))
+        return contrasts
+
+    def describe_markers(self, y: Ints, values: Floats) -> dict[str, Any]:
+        highest = pd.DataFrame(values).groupby(y).mean().to_numpy().argmax(axis=0)
+        return {"direction": [f"highest in {self.classes[code]}" for code in highest]}
 
 
 def weighted_mean(values: list[float], weights: ArrayLike) -> float:

@@ -1,6 +1,7 @@
 """Classes from least to most diseased: one score, judged by the volume under the ROC surface."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +47,12 @@ class OrderedClasses(Classes):
     ) -> Interval:
         """Like an AUC near 1, a VUS varies about half as much as a proportion of one class."""
         return proportion_interval(value, variance, 2 * max(units.min(), 1) / inflation)
+
+    def facts(self, counts: Ints) -> dict[str, Any]:
+        return super().facts(counts) | {"ordered": True}
+
+    def tally(self, counts: Ints) -> str:
+        return f"{super().tally(counts)} (least to most diseased)"
 
     @property
     def task(self) -> str:

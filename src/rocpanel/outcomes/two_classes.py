@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
 from rocpanel import roc
-from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.outcomes.base import Outcome
 from rocpanel.outcomes.calibration import Calibration
 from rocpanel.outcomes.classes import Classes
@@ -22,6 +23,7 @@ class TwoClasses(Classes):
 
     kind = "two_classes"
     metric = "AUC"
+    rates: ClassVar = {"sensitivity": 1, "specificity": 0}
     has_closed_form = True
 
     def _levels(self) -> Ints:
@@ -43,13 +45,9 @@ class TwoClasses(Classes):
             rule = f"specificity {specificity:g}"
         return replace(platt, cut_off=float(cut_off), rule=f"{rule}, on cross-fitted scores")
 
-    def predictions(self, calibration: Calibration, scores: Floats) -> dict[str, np.ndarray]:
-        """`probability` is the case's."""
-        return {
-            "score": scores[:, 0],
-            "call": np.array(self.classes, dtype=object)[calibration.calls(scores)],
-            "probability": calibration.probabilities(scores)[:, 1],
-        }
+    def probability_columns(self, probabilities: Floats) -> dict[str, Floats]:
+        """`probability` is the case's, whichever class is called."""
+        return {"probability": probabilities[:, 1]}
 
     def measure(self, y: Ints, scores: Floats, batches: Ints | None = None) -> float:
         if batches is None:
@@ -61,6 +59,30 @@ class TwoClasses(Classes):
     ) -> Interval:
         n_controls, n_cases = np.maximum(units, 1)
         return inflated_score_interval(value, n_cases, n_controls, variance, inflation)
+
+    def cohort_interval(
+        self, y: Ints, scores: Floats, groups: Ints | None, units: Ints
+    ) -> Interval:
+        if units.min() < 2:  # too few for DeLong's variance
+            return super().cohort_interval(y, scores, groups, units)
+        delong = roc.delong_interval(y, scores[:, 0], groups=groups)
+        return delong.low, delong.high
+
+    def risks(self, y: Ints, probabilities: Floats) -> tuple[Flags, Floats]:
+        return y == 1, probabilities[:, 1]
+
+    def describe_markers(self, y: Ints, values: Floats) -> dict[str, Any]:
+        aucs = np.array([roc.auc(y, marker) for marker in values.T])
+        direction = np.where(aucs >= 0.5, "up", "down")
+        return {"direction": direction, "apparent_auc": np.maximum(aucs, 1 - aucs)}
+
+    def facts(self, counts: Ints) -> dict[str, Any]:
+        control, case = self.classes
+        roles = {"case": case, "control": control, "n_cases": counts[1], "n_controls": counts[0]}
+        return super().facts(counts) | roles
+
+    def tally(self, counts: Ints) -> str:
+        return f"case {self.classes[1]!r} {counts[1]:,}, control {self.classes[0]!r} {counts[0]:,}"
 
     @property
     def task(self) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 
 from rocpanel import roc
 from rocpanel.common.arrays import Floats, Ints
+from rocpanel.outcomes.base import Contrast
 from rocpanel.outcomes.classes import Classes, weighted_mean
 from rocpanel.roc.intervals import Interval, inflated_score_interval
 
@@ -32,6 +33,9 @@ class UnorderedClasses(Classes):
         units = np.maximum(units, 1)
         each = units.sum() - units @ units / units.sum()
         return inflated_score_interval(value, each, each, variance, inflation)
+
+    def contrasts(self, y: Ints, scores: Floats) -> list[Contrast]:
+        return [Contrast(name, y == c, scores[:, c]) for c, name in enumerate(self.classes)]
 
     @property
     def task(self) -> str:

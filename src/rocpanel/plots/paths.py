@@ -18,7 +18,6 @@ Fitted = Analysis | BasePanel
 
 _NAMED_TERMS = 6
 _MOST_POINTS = 100
-_AXIS_LABELS = {"size": "Markers", "step": "Step", "threshold": "Threshold on the smoothed AUC"}
 
 
 def coefficient_path(result: Fitted) -> Chart:
@@ -26,7 +25,7 @@ def coefficient_path(result: Fitted) -> Chart:
 
     With a score a class, a term's line is the largest magnitude among its weights.
     """
-    path, chosen = _attribute(result, "coef_path_"), _chosen(result)
+    path, chosen = _attribute(result, "coef_path_"), _attribute(result, "chosen_")
     label = "Weight"
     if path.columns.nlevels > 1:
         path, label = path.abs().T.groupby(level=1, sort=False).max().T, "Largest absolute weight"
@@ -38,7 +37,7 @@ def coefficient_path(result: Fitted) -> Chart:
     keys: list[Key] = [(name, series(position)) for position, name in enumerate(named)]
     keys += [(f"{others.shape[1]} more", faint)] * bool(others.size) + [("Chosen", CHOSEN)]
     data = path.reset_index(allow_duplicates=True)
-    chart, axes = plane(data, _AXIS_LABELS[path.index.name], label, keys)
+    chart, axes = plane(data, _classifier(result).path_axis, label, keys)
     lines = [np.c_[path.index, weights] for weights in others.to_numpy().T]
     axes.add_collection(LineCollection(lines, **faint))
     for position, name in enumerate(named):
@@ -50,11 +49,11 @@ def coefficient_path(result: Fitted) -> Chart:
 
 def cv_curve(result: Fitted) -> Chart:
     """The cross-validated score that chose the size, the number of steps or the threshold."""
-    scores, chosen = _attribute(result, "cv_scores_"), _chosen(result)
+    scores, chosen = _attribute(result, "cv_scores_"), _attribute(result, "chosen_")
     shown = _thinned(scores)
     line = DOT | LINE if len(shown) <= 20 else LINE
     keys = [("Inner cross-validation", line), ("Chosen", RING)]
-    chart, axes = plane(shown.reset_index(), _AXIS_LABELS[scores.index.name], "CV score", keys)
+    chart, axes = plane(shown.reset_index(), _classifier(result).path_axis, "CV score", keys)
     axes.plot(shown.index, shown, **line)
     axes.plot(chosen, scores[chosen], **RING)
     _path_along_x(axes, scores.index)
@@ -68,7 +67,7 @@ def largest_gradient(result: Fitted) -> Chart:
     keys = [("Largest over the features", LINE), ("Chosen", CHOSEN)]
     chart, axes = plane(gradient.reset_index(), "Step", "Absolute gradient", keys)
     axes.plot(gradient.index, gradient, **LINE)
-    axes.axvline(_chosen(result), **CHOSEN)
+    axes.axvline(_attribute(result, "chosen_"), **CHOSEN)
     axes.set_ylim(bottom=0)
     _path_along_x(axes, gradient.index)
     return chart
@@ -85,7 +84,7 @@ def selection_trace(result: Fitted) -> Chart:
     chart, axes = plane(stages, "Stage", "Apparent smoothed AUC", keys)
     for part, style in ((stages, beyond), (stages[stages["before_stop"]], taken)):
         axes.plot(part["stage"], part["smoothed_auc"], **style)
-    axes.axhline(_chosen(result), **CHOSEN)
+    axes.axhline(_attribute(result, "chosen_"), **CHOSEN)
     count_along_x(axes)
     return chart
 
@@ -98,14 +97,6 @@ def _attribute(result: Fitted, name: str, need: str = "a fitted classifier") -> 
     return required(getattr(_classifier(result), name, None), need)
 
 
-def _chosen(result: Fitted) -> float:
-    """The locked panel's place on the path."""
-    index = _attribute(result, "cv_scores_").index
-    if index.name == "size":
-        return max(len(_classifier(result).markers_), 1)
-    return _attribute(result, "n_steps_" if index.name == "step" else "auc_threshold_")
-
-
 def _thinned(table: Any) -> Any:
     """At most a few hundred rows, closer together at the start, where a path changes fastest."""
     if len(table) <= 2 * _MOST_POINTS:
@@ -115,5 +106,5 @@ def _thinned(table: Any) -> Any:
 
 
 def _path_along_x(axes: Axes, index: pd.Index) -> None:
-    if index.name != "threshold":
+    if pd.api.types.is_integer_dtype(index):
         count_along_x(axes)
