@@ -9,7 +9,7 @@ from benchmarks import kept
 from benchmarks.cohorts import REPORTING_SEED
 from rocpanel import validate
 from rocpanel.roc import auc
-from rocpanel.validation.learners import PanelLearner
+from rocpanel.validation.trials.learners import PanelLearner
 
 MEMORY = kept.memory("papers")
 

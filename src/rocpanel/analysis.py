@@ -16,7 +16,7 @@ from rocpanel.model import LockedPanel
 from rocpanel.outcomes import outcome_of
 from rocpanel.study import Study
 from rocpanel.validation import ValidationResult, validate
-from rocpanel.validation.display import Summarised
+from rocpanel.validation.results.display import Summarised
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rocpanel import PanelClassifier, validate
 from rocpanel.validation import repeated
-from rocpanel.validation.learners import PanelLearner
+from rocpanel.validation.trials.learners import PanelLearner
 
 
 def study(sizes=(20, 20), shift=1.5, n_features=20, seed=0):

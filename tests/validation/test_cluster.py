@@ -12,7 +12,7 @@ import pytest
 
 from rocpanel import InputError
 from rocpanel.validation import execution, repeated
-from rocpanel.validation.learners import PanelLearner
+from rocpanel.validation.trials.learners import PanelLearner
 from tests.validation.studies import assert_identical, run, study
 
 distributed = pytest.importorskip("distributed")

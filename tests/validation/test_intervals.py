@@ -8,7 +8,7 @@ from scipy import stats
 
 from rocpanel.outcomes import outcome_of
 from rocpanel.roc.intervals import proportion_interval
-from rocpanel.validation.intervals import procedure_interval
+from rocpanel.validation.statistics.intervals import procedure_interval
 
 METRICS = [outcome_of("ab"), outcome_of("abc"), outcome_of("abc", True)]
 

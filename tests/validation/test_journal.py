@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from rocpanel import InputError, PanelClassifier
-from rocpanel.validation.job import Job
+from rocpanel.validation.trials.job import Job
 from tests.validation.studies import assert_identical, run, study
 
 

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from rocpanel import InputError, PanelClassifier, PTIFSClassifier, TGDRClassifier, roc
 from rocpanel.fitting import Labels
-from rocpanel.validation.learners import PanelLearner
+from rocpanel.validation.trials.learners import PanelLearner
 from tests.validation.studies import assert_identical, in_duplicate, record_fits, run, study
 
 

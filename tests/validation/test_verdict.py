@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from rocpanel.outcomes import outcome_of
-from rocpanel.validation.verdict import judge
+from rocpanel.validation.results.verdict import judge
 
 
 def verdict(low, p, n_permutations=200, baselines=None):

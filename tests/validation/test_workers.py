@@ -13,7 +13,7 @@ import pytest
 from joblib.externals.loky import get_reusable_executor
 
 from rocpanel.validation.execution import workers
-from rocpanel.validation.job import Job
+from rocpanel.validation.trials.job import Job
 from tests.validation.studies import assert_identical, record_fits, run, study
 
 ENDLESS_RUN = """

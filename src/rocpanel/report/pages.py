@@ -18,7 +18,7 @@ from rocpanel.report.formula import print_formula
 from rocpanel.report.references import References
 from rocpanel.report.summary import Summary, records
 from rocpanel.validation import Evaluation
-from rocpanel.validation.verdict import CLINICAL_BASELINE, SIGNIFICANCE
+from rocpanel.validation.results.verdict import CLINICAL_BASELINE, SIGNIFICANCE
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("rocpanel.report"),

@@ -20,10 +20,10 @@ from rocpanel.model.columns import as_table
 from rocpanel.outcomes import Outcome
 from rocpanel.roc.intervals import Interval, proportion_interval
 from rocpanel.study import Design, Study
-from rocpanel.validation.batches import is_confounded, units_within_batches
-from rocpanel.validation.display import Summarised, figure_line
-from rocpanel.validation.probabilities import ProbabilityCheck, check_probabilities
-from rocpanel.validation.verdict import Verdict, separation
+from rocpanel.validation.results.display import Summarised, figure_line
+from rocpanel.validation.results.verdict import Verdict, separation
+from rocpanel.validation.statistics.batches import is_confounded, units_within_batches
+from rocpanel.validation.statistics.probabilities import ProbabilityCheck, check_probabilities
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,13 +11,13 @@ from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
 from rocpanel.options.declaring import documented
 from rocpanel.options.validation import ValidationOptions
-from rocpanel.validation.baselines import baseline_learners
 from rocpanel.validation.execution import run_trials
-from rocpanel.validation.foreign import prepare_foreign
-from rocpanel.validation.job import Job, Trial, TrialKind
-from rocpanel.validation.learners import Learner, PanelLearner
-from rocpanel.validation.result import ValidationResult
-from rocpanel.validation.summarise import summarise
+from rocpanel.validation.results.validation import ValidationResult
+from rocpanel.validation.statistics.summarise import summarise
+from rocpanel.validation.trials.baselines import baseline_learners
+from rocpanel.validation.trials.foreign import prepare_foreign
+from rocpanel.validation.trials.job import Job, Trial, TrialKind
+from rocpanel.validation.trials.learners import Learner, PanelLearner
 
 _FEWEST_UNITS = 5
 _MOST_TRIALS = 2_000_000

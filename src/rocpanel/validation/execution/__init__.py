@@ -11,7 +11,7 @@ from rocpanel.options.validation import ComputingOptions
 from rocpanel.validation.execution.journal import Finished, Journal
 from rocpanel.validation.execution.progress import progress_display
 from rocpanel.validation.execution.workers import run_on_workers, seconds_per_fit
-from rocpanel.validation.job import Job, Trial, TrialResult
+from rocpanel.validation.trials.job import Job, Trial, TrialResult
 
 # A chunk is long beside the cost of sending it, and short enough to lose at a stop.
 _CHUNK_SECONDS = 0.05

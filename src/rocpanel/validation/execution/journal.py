@@ -13,7 +13,7 @@ import numpy as np
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.version import __version__
-from rocpanel.validation.job import Job, Trial, TrialResult
+from rocpanel.validation.trials.job import Job, Trial, TrialResult
 
 Finished = list[tuple[Trial, TrialResult]]
 

@@ -10,8 +10,8 @@ from joblib import Parallel, delayed
 
 from rocpanel.common.processes import follow_parent
 from rocpanel.validation.execution.journal import Finished
-from rocpanel.validation.job import Job, Trial
-from rocpanel.validation.learners import PanelLearner
+from rocpanel.validation.trials.job import Job, Trial
+from rocpanel.validation.trials.learners import PanelLearner
 
 # Typical costs on one core, right to within a few times. They decide only how the work is shared.
 _SECONDS_PER_FIT = 2e-3

@@ -6,10 +6,14 @@ from scipy.special import chdtrc
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting import Labels
-from rocpanel.validation.baselines import compare_with_baselines
-from rocpanel.validation.intervals import procedure_interval, split_variance, tested_units
-from rocpanel.validation.job import Job, Trial, TrialKind, TrialResult
-from rocpanel.validation.result import BatchEffects
+from rocpanel.validation.results.validation import BatchEffects
+from rocpanel.validation.statistics.intervals import (
+    procedure_interval,
+    split_variance,
+    tested_units,
+)
+from rocpanel.validation.trials.baselines import compare_with_baselines
+from rocpanel.validation.trials.job import Job, Trial, TrialKind, TrialResult
 
 _CONFOUNDED_BELOW_P = 0.05
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from rocpanel.validation.job import Detail
+from rocpanel.validation.trials.job import Detail
 
 
 def selection_shares(details: list[Detail], features: pd.Index) -> tuple[pd.Series, pd.Series]:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from rocpanel.roc.intervals import Interval
-from rocpanel.validation.display import Summarised, figure_line, p_value_text
-from rocpanel.validation.probabilities import ProbabilityCheck
-from rocpanel.validation.verdict import Verdict
+from rocpanel.validation.results.display import Summarised, figure_line, p_value_text
+from rocpanel.validation.results.verdict import Verdict
+from rocpanel.validation.statistics.probabilities import ProbabilityCheck
 
 
 @dataclass(frozen=True)

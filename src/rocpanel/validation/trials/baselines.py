@@ -9,9 +9,9 @@ import pandas as pd
 from rocpanel.common.arrays import Floats
 from rocpanel.fitting import Plan, Task
 from rocpanel.methods import Forward, Lasso
-from rocpanel.validation.intervals import paired_interval
-from rocpanel.validation.learners import Learner, PanelLearner
-from rocpanel.validation.verdict import CLINICAL_BASELINE
+from rocpanel.validation.results.verdict import CLINICAL_BASELINE
+from rocpanel.validation.statistics.intervals import paired_interval
+from rocpanel.validation.trials.learners import Learner, PanelLearner
 
 
 def baseline_learners(task: Task) -> dict[str, Learner]:

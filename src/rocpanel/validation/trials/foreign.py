@@ -17,7 +17,7 @@ from rocpanel.fitting import Labels
 from rocpanel.fitting.targets import LabelValues, as_study
 from rocpanel.model.columns import as_table
 from rocpanel.study import Study
-from rocpanel.validation.learners import Prediction, Predictor
+from rocpanel.validation.trials.learners import Prediction, Predictor
 
 
 @dataclass(frozen=True)

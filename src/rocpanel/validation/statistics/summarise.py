@@ -9,14 +9,18 @@ from rocpanel import roc
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.roc.intervals import Interval, proportion_interval
 from rocpanel.study import Study
-from rocpanel.validation.baselines import compare_with_baselines
-from rocpanel.validation.batches import batch_effects
-from rocpanel.validation.intervals import procedure_interval, split_variance, tested_units
-from rocpanel.validation.job import Detail, Job, Trial, TrialKind, TrialResult
-from rocpanel.validation.probabilities import check_probabilities
-from rocpanel.validation.result import ValidationResult
-from rocpanel.validation.stability import selection_shares, stability_index
-from rocpanel.validation.verdict import judge
+from rocpanel.validation.results.validation import ValidationResult
+from rocpanel.validation.results.verdict import judge
+from rocpanel.validation.statistics.batches import batch_effects
+from rocpanel.validation.statistics.intervals import (
+    procedure_interval,
+    split_variance,
+    tested_units,
+)
+from rocpanel.validation.statistics.probabilities import check_probabilities
+from rocpanel.validation.statistics.stability import selection_shares, stability_index
+from rocpanel.validation.trials.baselines import compare_with_baselines
+from rocpanel.validation.trials.job import Detail, Job, Trial, TrialKind, TrialResult
 
 
 def summarise(

@@ -10,7 +10,7 @@ import numpy as np
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
-from rocpanel.validation.learners import Learner, Predictor
+from rocpanel.validation.trials.learners import Learner, Predictor
 
 
 class TrialKind(IntEnum):

@@ -1,0 +1,1 @@
+"""What `validate` and `evaluate` return, and the verdict that follows from it."""

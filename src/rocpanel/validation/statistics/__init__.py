@@ -1,0 +1,1 @@
+"""From the predictions on test sets to figures with intervals."""
