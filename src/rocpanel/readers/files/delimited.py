@@ -32,7 +32,7 @@ from rocpanel.readers.limits import check_shape
 from rocpanel.readers.request import Account
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
-_BLOCK_CHARACTERS = 1 << 19
+_BLOCK_CHARACTERS = 1 << 20
 _QUOTED = re.compile(r'"[^"]*"')
 # ASCII's unit separator, which stands between the cells of a row once its quotes are gone.
 _JOINT = "\x1f"
