@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import roc_auc_score
 
-from rocpanel import PanelClassifier, load_model, read_study
+from rocpanel import InputError, PanelClassifier, PanelWarning, evaluate, load_model, read_study
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SCORE = "score model.json new.csv --out scores.csv"
@@ -131,3 +132,19 @@ def test_swapped_classes_are_pointed_out_and_not_flipped(rocpanel, reported, exp
     err = rocpanel(f"{EVALUATE} --label label --case control").err
     assert "Warning: Samples labelled 'control' are taken as the model's 'case'" in err
     assert "Warning: The score runs the other way" in err and reported[0].auc < 0.2
+
+
+def test_names_in_another_letter_case_score_alike_in_python_and_in_the_command(
+    cohort, rocpanel, expected
+):
+    upper = cohort.rename(columns={"m0": "M0", "m1": "M1", "sex": "Sex"})
+    upper.to_csv("new.csv", index=False)
+    model = load_model("model.json")
+    assert "Marker m0 was read from column M0" in rocpanel(SCORE).err
+    np.testing.assert_allclose(written()["score"], expected, atol=1e-12)
+    np.testing.assert_allclose(model.score(upper)["score"], expected, atol=1e-12)
+    auc = roc_auc_score(cohort["label"] == "case", expected)
+    with catch_warnings(action="ignore", category=PanelWarning):
+        assert evaluate(model, upper, upper["label"]).auc == pytest.approx(auc)
+    with pytest.raises(InputError, match="lacks columns"):
+        model.score(upper.assign(**{"M0 ": 1.0}))

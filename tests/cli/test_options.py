@@ -1,64 +1,60 @@
 import re
 import shlex
-from inspect import signature
 from pathlib import Path
 
 import pytest
 
-from rocpanel import read_study, validate
 from rocpanel.cli import main
-from rocpanel.cli import options as o
-from rocpanel.cli.commands.run import METHODS
-from rocpanel.cli.parser import COMMANDS, parse
+from rocpanel.cli.parser import COMMANDS, application, parse
+from rocpanel.estimators.choice import METHODS
+from rocpanel.options.classifiers import METHOD_OPTIONS
 
-EVERY_OPTION = {option for command in COMMANDS for option in command.options}
 MANUAL = Path(__file__).parents[2] / "docs" / "cli.md"
 
 
-def keywords(options):
-    return {option.keyword for option in options}
+def flags(command):
+    return [flag for each in command.flags_by_keyword().values() for flag in each]
 
 
-def test_every_argument_of_the_library_is_an_option():
-    assert keywords(o.STUDY) == signature(read_study).parameters.keys() - {
-        "path",
-        "markers",
-        "schema",
-    }
-    arguments = {name for kind in METHODS.values() for name in kind().get_params()}
-    assert keywords(o.CLASSIFIER) == arguments - keywords((*o.STUDY, *o.VALIDATION))
-
-
-@pytest.mark.parametrize(
-    "option", [*o.CLASSIFIER, *o.VALIDATION, *o.COMPUTING], ids=lambda option: option.flag
-)
-def test_the_default_in_the_help_is_the_librarys(option):
-    by_method = {
-        method: text for text, method in re.findall(r"(\S+) for (\w+)", str(option.default))
-    }
-    takers = METHODS if option in o.CLASSIFIER else {"validate": validate}
-    for name, taker in takers.items():
-        if parameter := signature(taker).parameters.get(option.keyword):
-            if shown := by_method.get(name, option.default):
-                call = parse(["run", "x.csv", "--out", "x", f"{option.flag}={shown}"])
-                assert call.values[option.keyword] == parameter.default
-            else:
-                assert not parameter.default
+def test_each_method_has_the_options_that_the_command_offers_for_it():
+    assert METHODS.keys() == METHOD_OPTIONS.keys()
+    assert all(issubclass(METHODS[name], options) for name, options in METHOD_OPTIONS.items())
 
 
 def test_the_manual_has_each_option_with_its_default():
     rows = re.findall(r"^\| `(--[a-z-]+).*?`…? \| (.*?) ?\|", MANUAL.read_text(), re.MULTILINE)
-    assert {flag for flag, _ in rows} == {option.flag for option in EVERY_OPTION}
-    defaults = {each.flag: each.default for each in EVERY_OPTION - {o.OUT_DEMO} if each.default}
-    assert {flag: cell for flag, cell in rows if flag in defaults} == defaults
+    every = [flag for command in COMMANDS for flag in flags(command)]
+    assert {name for name, _ in rows} == {flag.name for flag in every}
+    for flag in every:
+        if flag.shown_default and flag.name != "--out":
+            assert flag.shown_default in dict(rows)[flag.name].split(), flag.name
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
 def test_help_lists_every_option(command, capsys):
-    with pytest.raises(SystemExit, match="0"):
-        main([command.name, "--help"])
+    assert main([command.name, "--help"]) == 0
     text = capsys.readouterr().out
-    assert [option.flag for option in command.options if option.flag not in text] == []
+    assert [flag.name for flag in flags(command) if flag.name not in text] == []
+
+
+def test_the_common_options_come_first_and_alone_in_the_short_help(capsys):
+    main(["run", "--help"])
+    full = capsys.readouterr().out
+    assert full.index("--covariate") < full.index("--multiclass")
+    main(["run", "-h"])
+    short = capsys.readouterr().out
+    assert "--covariate" in short and "--multiclass" not in short
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_completion_knows_the_options(shell):
+    assert "train-fraction" in application().generate_completion(shell=shell)
+
+
+@pytest.mark.parametrize("text", ["none", "null", "[1]", '{"a": 1}', "a,b", "-1", "-", "", "@x"])
+def test_text_stays_as_it_was_typed(text):
+    values = parse(["inspect", "x.csv", "--label", text, "--case", text]).values
+    assert values == {"label": text, "case": [text]}
 
 
 def test_values_arrive_as_the_library_takes_them():
@@ -90,13 +86,15 @@ def test_the_repeat_command_keeps_text_as_text_and_drops_the_machine():
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("run cohort.csv", "required: --out"),
-        ("fit cohort.csv", "invalid choice: 'fit'"),
-        ("inspect cohort.csv --lable x", "no option --lable. Did you mean --label?"),
+        ("run cohort.csv", "--out requires"),
+        ("fit cohort.csv", 'Unknown command "fit"'),
+        ("inspect cohort.csv --lable x", "Unknown option: --lable. Did you mean --label?"),
         ("inspect cohort.csv --exclude a b", "Unexpected argument 'b'"),
         ("inspect cohort.csv --label a --label b", "--label is given more than once"),
+        ("inspect ~$cohort.xlsx", "DATA takes a path"),
         ("run cohort.csv --out ''", "--out takes a path"),
         ("run cohort.csv --out d --splits many", "--splits takes a whole number, not 'many'"),
+        ("run cohort.csv --out d --splits 2.5", "--splits takes a whole number"),
         ("run cohort.csv --out d --floor nan", "--floor takes a number"),
         ("run cohort.csv --out d --train-fraction 1/0", "--train-fraction takes a number"),
         ("run cohort.csv --out d --log maybe", "--log takes auto, yes or no"),

@@ -83,7 +83,7 @@ def wait_until_ended(processes):
 
 def test_help_loads_no_numerical_library():
     loaded = loaded_by("--help")
-    assert "argparse" in loaded and not loaded & {"numpy", "pandas", "rich", "numba", "sklearn"}
+    assert "cyclopts" in loaded and not loaded & {"numpy", "pandas", "numba", "sklearn"}
 
 
 def test_score_loads_neither_the_compiler_nor_scikit_learn(cohort):

@@ -6,9 +6,13 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from rocpanel.common.errors import PanelWarning
+from rocpanel.common.names import counted, listing
+
+if TYPE_CHECKING:
+    from rocpanel.study import Study
 
 # Names come from users' files: none may move the cursor, recolour or reverse the text.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -37,6 +41,22 @@ def warn(*sentences: str) -> None:
         if sentence not in _warned:
             _warned.add(sentence)
             note(f"Warning: {sentence}")
+
+
+def announce(study: "Study") -> None:
+    """Say what was read and what was left out."""
+    counts = ""
+    if study.y is not None:
+        sizes = study.y.value_counts()
+        counts = f" ({', '.join(f'{sizes[c]:,} {name}' for c, name in enumerate(study.classes))})"
+    note(
+        f"Read {study.source}: {counted(len(study.X), 'sample')}{counts}, "
+        f"{counted(study.n_features, 'feature')}."
+    )
+    for left in study.exclusions:
+        names = counted(len(left.names), left.kind)
+        note(f"Left out {names} ({left.reason}): {listing(left.names, 3)}.")
+    note_some(study.notes)
 
 
 @contextmanager

@@ -68,3 +68,15 @@ def require(option: str, wanted: str, names: Sequence[str], source: str) -> int:
     if position is None:
         raise absent(option, wanted, names, source)
     return position
+
+
+def spellings(wanted: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """Each wanted name's match among `names`: itself, or the only one that folds to the same."""
+    present = set(names)
+    found = {name: name if name in present else "" for name in wanted}
+    if not all(found.values()):
+        folded: dict[str, str] = {}
+        for name in present:
+            folded[fold(name)] = "" if fold(name) in folded else name
+        found = {name: match or folded.get(fold(name), "") for name, match in found.items()}
+    return {name: match for name, match in found.items() if match}

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_array, check_consistent_length, colum
 
 from rocpanel.common.arrays import Ints
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import fold, listing
+from rocpanel.common.names import listing, spellings
 from rocpanel.model.columns import as_table
 from rocpanel.options.classifiers import Columns
 
@@ -50,11 +50,9 @@ def locate(columns: pd.Index, wanted: Columns, option: str) -> Ints:
         if isinstance(item, Integral) and 0 <= int(item) < len(columns):
             positions[place] = item
     if (positions < 0).any():
-        folded = columns.map(fold)
-        certain = ~folded.duplicated(keep=False)
-        by_folded = dict(zip(folded[certain], np.flatnonzero(certain), strict=True))
-        for place in np.flatnonzero(positions < 0).tolist():
-            positions[place] = by_folded.get(fold(str(items[place])), -1)
+        known = spellings(map(str, items), columns)
+        respelled = columns.get_indexer([known.get(str(item)) for item in items])
+        positions = np.where(positions < 0, respelled, positions)
     if absent := [item for item, position in zip(items, positions, strict=True) if position < 0]:
         raise InputError(f"{option} names what is not among the features: {listing(absent)}.")
     return pd.unique(positions)

@@ -3,6 +3,7 @@
 from rocpanel.model.formula import Formula, ValueScale
 from rocpanel.model.locked import LockedPanel, Term
 from rocpanel.model.matching import MarkerMatch, match_markers
+from rocpanel.model.new_samples import read_for_evaluation, read_for_scoring
 from rocpanel.model.storage import FORMAT_VERSION, load_model, save_model
 
 __all__ = [
@@ -14,5 +15,7 @@ __all__ = [
     "ValueScale",
     "load_model",
     "match_markers",
+    "read_for_evaluation",
+    "read_for_scoring",
     "save_model",
 ]

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import listing
+from rocpanel.common.names import listing, spellings
+from rocpanel.model.columns import as_table
 
 # A peak's name is its m/z, perhaps behind a prefix: 3896.64, mz_3896.64, m/z 3896.64, X3896.64.
 _PEAK_NAME = r"(?i)^\s*(?:m[/.]?z|x|m)?[ _:=.]?(\d+(?:\.\d+)?)\s*$"
@@ -28,20 +29,23 @@ def match_markers(
     mapping: Mapping[str, str] | None = None,
     ppm: float | None = None,
 ) -> MarkerMatch:
-    """Rename columns to the `needed` names: by `mapping`, else by exact name, else by m/z.
+    """Rename columns to the `needed` names: by `mapping`, else by name, else by m/z.
 
-    `mapping` goes from the panel's name to the table's. A peak with no match within `ppm`, or with
-    two, is refused here. Any other name that nothing matches is left for the scoring to refuse.
+    A name may differ in letter case or spacing, if only one column does. `mapping` goes from the
+    panel's name to the table's. A peak with no match within `ppm`, or with two, is refused here.
+    Any other name that nothing matches is left for the scoring to refuse.
     """
-    columns = table.columns.map(str)
+    columns = as_table(table).columns
     mapped = {str(name): str(source) for name, source in (mapping or {}).items()}
     sources = {name: mapped[name] for name in needed if name in mapped}
     absent = [source for source in sources.values() if source not in columns]
     if absent:
         raise InputError(f"The mapping names columns that the table lacks: {listing(absent)}.")
+    wanted = pd.Index([name for name in needed if name not in sources], dtype=object)
+    if unmatched := list(wanted[~wanted.isin(columns)]):
+        sources |= spellings(unmatched, columns[~columns.isin(needed)])
     if ppm is not None:
-        unmatched = [name for name in needed if name not in sources and name not in columns]
-        sources |= _match_peaks(unmatched, columns, ppm)
+        sources |= _match_peaks([name for name in unmatched if name not in sources], columns, ppm)
     renamed = {name: source for name, source in sources.items() if name != source}
     used = pd.Index([renamed.get(name, name) for name in needed])
     if used.has_duplicates:

@@ -142,3 +142,22 @@ class PTIFSOptions(PaperOptions):
         "N",
         none="all",
     )
+
+
+# The options that each method has beside `ClassifierOptions`.
+METHOD_OPTIONS: dict[str, type] = {"panel": SizeOptions, "tgdr": TGDROptions, "ptifs": PTIFSOptions}
+
+
+@dataclass(kw_only=True)
+class MethodOptions:
+    """The panel"""
+
+    method: str = option(
+        "panel",
+        "Forward selection, Ma and Huang's method, or Wang et al.'s.",
+        typed=Literal[*METHOD_OPTIONS],
+    )
+    pairwise: bool = option(
+        False,
+        "A panel for each pair of classes; --order says which is the case.",
+    )

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing
 from rocpanel.outcomes.calibration import Calibration
 from rocpanel.roc.intervals import Interval
 
@@ -69,6 +70,28 @@ class Outcome(ABC):
     @abstractmethod
     def strata(self, y: np.ndarray) -> Ints:
         """Each sample's position in `classes`. Splits and folds are balanced on it."""
+
+    @property
+    def case(self) -> str | None:
+        """The diseased class, where there is just one."""
+        return None
+
+    def label_options(self, pools: list[list[str]]) -> dict[str, list[str]]:
+        """The options with which `read_study` takes these labels for each of `classes`."""
+        return {"order": [pool[0] for pool in pools]}
+
+    @property
+    def how_to_label(self) -> str:
+        """The remedy where a new cohort's labels are not the model's."""
+        return "Give the label for each of the model's classes with --order, in the model's order."
+
+    def require_like(self, classes: tuple[str, ...]) -> None:
+        """Refuse a new cohort's classes unless there is one for each of these."""
+        if len(classes) != len(self.classes):
+            raise InputError(
+                f"The model has {len(self.classes)} classes, {listing(self.classes)}, and "
+                f"{len(classes)} were given. {self.how_to_label}"
+            )
 
     @property
     def classes_in_a_comparison(self) -> int:

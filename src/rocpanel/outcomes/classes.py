@@ -49,12 +49,7 @@ class Classes(Outcome):
 
     def positions_of(self, other: Outcome) -> Ints:
         """Where each class of a new study is among these: by name, or else in the study's order."""
-        if len(other.classes) != len(self.classes):
-            raise InputError(
-                f"The model has {len(self.classes)} classes, {listing(self.classes)}, and the "
-                f"study has {len(other.classes)}, {listing(other.classes)}. Read it with the "
-                "model's classes."
-            )
+        self.require_like(other.classes)
         by_name = self._by_name(other.classes)
         return by_name if by_name.min() >= 0 else np.arange(len(self.classes))
 

@@ -33,6 +33,17 @@ class TwoClasses(Classes):
         """The study's case is the model's case, whatever each calls it."""
         return np.sort(super().positions_of(other))
 
+    @property
+    def case(self) -> str:
+        return self.classes[1]
+
+    def label_options(self, pools: list[list[str]]) -> dict[str, list[str]]:
+        return {"control": pools[0], "case": pools[1]}
+
+    @property
+    def how_to_label(self) -> str:
+        return f"Say which label is {self.case!r} with --case, and any other with --control."
+
     def require_two_classes(self, purpose: str, remedy: str) -> None:
         pass
 

@@ -1,31 +1,26 @@
 """`rocpanel run`: choose and validate a panel, and write its report and locked model."""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from rocpanel.analysis import Analysis, analyse, class_pairs, pairwise_table
-from rocpanel.cli import inputs, terminal
-from rocpanel.cli import options as o
-from rocpanel.cli.name_files import read_candidates
-from rocpanel.cli.outputs import ResultsFolder
-from rocpanel.cli.parser import Call
-from rocpanel.common.errors import InputError
-from rocpanel.common.names import counted, listing
+from rocpanel.cli import terminal
+from rocpanel.cli.call import Call
+from rocpanel.cli.record import results_of
+from rocpanel.common.names import counted
 from rocpanel.compiled import on_first_compilation
-from rocpanel.estimators import BasePanel, PanelClassifier, PTIFSClassifier, TGDRClassifier
+from rocpanel.estimators import BasePanel
+from rocpanel.estimators.choice import classifier_for
 from rocpanel.inspection import inspect_study, require_no_leaks
-from rocpanel.readers import read_study
+from rocpanel.options.classifiers import METHOD_OPTIONS, ClassifierOptions, MethodOptions
+from rocpanel.options.reading import ReadOptions
+from rocpanel.options.validation import SplitOptions, ValidationOptions
+from rocpanel.readers.name_files import read_candidates
+from rocpanel.readers.purposes import read_for_pairs, read_for_training
 from rocpanel.report import write_pairwise, write_run
 from rocpanel.study import Study
-from rocpanel.validation import validate
 
-METHODS: dict[str, type[BasePanel]] = {
-    "panel": PanelClassifier,
-    "tgdr": TGDRClassifier,
-    "ptifs": PTIFSClassifier,
-}
 _PAIRWISE_FILES = ("report.html", "summary.json", "pairwise.csv")
 _FILES = ("report.html", "summary.json", "model.json", "panel.csv", "splits.csv", "substitutes.csv")
 _COMPILING = (
@@ -35,28 +30,30 @@ _COMPILING = (
 
 
 def execute(call: Call) -> None:
-    method = str(call.values.get("method", o.METHOD.default))
-    pairwise = "pairwise" in call.values
-    classifier = _classifier(call, method)
-    study = _read(call, pairwise)
-    if "candidates" in call.values:
-        candidates = read_candidates(call.values["candidates"], study.X.columns)
-        classifier = replace(classifier, candidates=candidates)
-
-    options = inputs.settings(call, (*o.STUDY, *o.VALIDATION), read_study, validate)
-    options |= {"pairwise": pairwise, "method": method}
-    options |= inputs.settings(call, o.CLASSIFIER, METHODS[method])
-    provenance = inputs.provenance(call, options)
-    folder = ResultsFolder(
-        call.values["out"], provenance.run_id, inputs.input_files(call), "force" in call.values
+    asked = MethodOptions(**call.keywords(MethodOptions))
+    method, pairwise = asked.method, asked.pairwise
+    classifier = classifier_for(
+        method,
+        random_state=SplitOptions(**call.keywords(SplitOptions)).random_state,
+        **call.keywords(ClassifierOptions, *METHOD_OPTIONS.values()),
     )
+    data, reading = call.files["data"], call.keywords(ReadOptions)
+    if pairwise:
+        study = read_for_pairs(data, classifier.specificity, **reading)
+    else:
+        study = read_for_training(data, **reading)
+    if "candidates" in call.values:
+        classifier.candidates = read_candidates(call.values["candidates"], study.X.columns)
+
+    panel = MethodOptions, ClassifierOptions, METHOD_OPTIONS[method]
+    folder, provenance = results_of(call, ReadOptions, SplitOptions, *panel)
     with folder.claim(_PAIRWISE_FILES if pairwise else _FILES) as staging:
-        inputs.announce(study)
+        terminal.announce(study)
         analyses = _analyse_each(
             list(class_pairs(study)) if pairwise else [study],
             classifier,
             checkpoint=folder.checkpoint,
-            **call.keywords((*o.VALIDATION, *o.COMPUTING)),
+            **call.keywords(ValidationOptions),
         )
         if pairwise:
             write_pairwise(analyses, staging, provenance)
@@ -69,53 +66,6 @@ def execute(call: Call) -> None:
     if not pairwise:
         terminal.result(f"Model:  {folder.path / 'model.json'}")
     terminal.result(f"Report: {folder.path / 'report.html'}")
-
-
-def _classifier(call: Call, method: str) -> BasePanel:
-    for option in o.CLASSIFIER:
-        takers = [name for name, kind in METHODS.items() if option.keyword in kind().get_params()]
-        if option in call.typed and method not in takers:
-            raise InputError(
-                f"{option.flag} is an option of --method {' and '.join(takers)}, not of {method}. "
-                "Leave it out, or change the method."
-            )
-    if call.values.keys() >= {"n_markers", "max_markers"}:
-        raise InputError("--n-markers fixes the size and --max-markers caps a tuned one. Give one.")
-    classifier = METHODS[method](**call.keywords(o.CLASSIFIER))
-    return replace(
-        classifier, random_state=call.values.get("random_state", classifier.random_state)
-    )
-
-
-def _read(call: Call, pairwise: bool) -> Study:
-    """The study, with no class taken for the case only because of how its name sorts."""
-    given = call.values.keys()
-    if pairwise and given & {"case", "control", "multiclass"}:
-        raise InputError(
-            "--pairwise compares every pair of classes, so leave out --case, --control and "
-            "--multiclass. To choose the classes and say which are the cases, give --order."
-        )
-    if not pairwise and not call.keywords(o.LABELS):
-        raise InputError(
-            "Name the column that holds the classes with --label, and the diseased class with "
-            "--case. `rocpanel inspect` lists the columns that could be the label."
-        )
-    unordered = (pairwise or "multiclass" in given) and "order" not in given
-    if unordered and pairwise and "specificity" in given:
-        raise InputError("--specificity needs to know the case of each pair. Give --order too.")
-    study = inputs.read(call, multiclass=unordered)
-    if unordered and len(study.classes) == 2:
-        raise InputError(
-            f"{study.source} has only two classes, {listing(study.classes)}. Name the diseased one "
-            f"with --case, instead of {'--pairwise' if pairwise else '--multiclass'}."
-        )
-    if unordered and pairwise:
-        caution = (
-            "Of each pair, the class that sorts last is called the case. That sets which way the "
-            "score runs, and which rate is the sensitivity. To choose, give --order."
-        )
-        study = replace(study, warnings=(*study.warnings, caution))
-    return study
 
 
 def _analyse_each(studies: list[Study], classifier: BasePanel, **options: Any) -> list[Analysis]:

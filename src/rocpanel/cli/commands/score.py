@@ -1,30 +1,28 @@
 """`rocpanel score`: a locked model on new samples. Loads neither scikit-learn nor the compiler."""
 
-from rocpanel.cli import inputs, terminal
-from rocpanel.cli.name_files import respellings
-from rocpanel.cli.outputs import save_table
-from rocpanel.cli.parser import Call
-from rocpanel.common.errors import InputError
+from rocpanel.cli import terminal
+from rocpanel.cli.call import Call
+from rocpanel.common.errors import naming
 from rocpanel.common.names import counted
-from rocpanel.model import load_model, match_markers
+from rocpanel.common.results import save_table
+from rocpanel.model import load_model, match_markers, read_for_scoring
+from rocpanel.options.reading import ReadOptions
+from rocpanel.readers.name_files import read_mapping
 
 
 def execute(call: Call) -> None:
-    model = load_model(call.files["MODEL"])
-    mapping = inputs.mapping_for(call, model)
-    study = inputs.read_for_model(call, model, mapping)
-    mapping = respellings(model.columns, study.X.columns) | mapping
-    inputs.announce(study)
+    model = load_model(call.files["model"])
+    mapping = read_mapping(call.values.get("mapping"), model.columns)
+    study = read_for_scoring(model, call.files["data"], mapping, **call.keywords(ReadOptions))
+    terminal.announce(study)
     terminal.warn(*study.warnings)
-    try:
+    with naming(study.source):
         match = match_markers(study.X, model.columns, mapping=mapping, ppm=call.values.get("ppm"))
         scores = model.score(match.table)
-    except InputError as error:
-        raise InputError(f"{study.source}: {error}") from None
     terminal.note_some(match.notes)
 
     out = call.values["out"]
-    save_table(out, scores, inputs.input_files(call), "force" in call.values)
+    save_table(out, scores, call.inputs, call.force)
     flags = scores["warning"][scores["warning"] != ""]
     if len(flags):
         terminal.warn(

@@ -1,12 +1,12 @@
 """The small files of names: allowed candidates, and a mapping from a model's names to a table's."""
 
 import csv
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from rocpanel.cli import terminal
-from rocpanel.common.errors import InputError
-from rocpanel.common.names import fold, listing
+from rocpanel.common.errors import InputError, PanelWarning
+from rocpanel.common.names import listing, spellings
 from rocpanel.readers.files.delimited import find_separator
 from rocpanel.readers.files.source import container, open_lines
 from rocpanel.readers.request import Account
@@ -14,11 +14,12 @@ from rocpanel.readers.request import Account
 
 def read_candidates(path: Path, features: Iterable[str]) -> list[str]:
     """The features named in the first column, which may have a heading."""
-    spellings = _Spellings(features)
     rows = _rows(path)
-    found = [spellings.find(line) or spellings.find(cells[0]) for line, cells in rows]
+    known = spellings([text for line, cells in rows for text in (line, cells[0])], features)
+    found = [known.get(line) or known.get(cells[0]) for line, cells in rows]
     if any(found) and not found[0]:
-        terminal.warn(f"{rows[0][0]!r} in {path.name} is no feature, and was taken as a heading.")
+        heading = f"{rows[0][0]!r} in {path.name} is no feature, and was taken as a heading."
+        warnings.warn(heading, PanelWarning, stacklevel=2)
         rows, found = rows[1:], found[1:]
     if absent := [line for (line, _), name in zip(rows, found, strict=True) if not name]:
         raise InputError(
@@ -28,11 +29,14 @@ def read_candidates(path: Path, features: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
-def read_mapping(path: Path, needed: list[str]) -> dict[str, str]:
+def read_mapping(path: Path | None, needed: list[str]) -> dict[str, str]:
     """The table's name for each `needed` name that is listed. Other rows are passed over."""
-    spellings, mapping = _Spellings(needed), dict[str, str]()
-    for line, cells in _rows(path):
-        if name := spellings.find(cells[0]):
+    if path is None:
+        return {}
+    rows, mapping = _rows(path), dict[str, str]()
+    known = spellings([cells[0] for _, cells in rows], needed)
+    for line, cells in rows:
+        if name := known.get(cells[0]):
             if len(cells) < 2 or not cells[1]:
                 raise InputError(f"{path.name} has no second name in the row {line!r}. Add it.")
             if mapping.setdefault(name, cells[1]) != cells[1]:
@@ -46,27 +50,6 @@ def read_mapping(path: Path, needed: list[str]) -> dict[str, str]:
             "Put those first, then a comma or tab, then each one's name in the table."
         )
     return mapping
-
-
-def respellings(needed: list[str], columns: Iterable[str]) -> dict[str, str]:
-    """The columns that differ from a `needed` name only in letter case or spacing."""
-    present = set(columns)
-    absent = [name for name in needed if name not in present]
-    spare = _Spellings(present.difference(needed) if absent else ())
-    return {name: column for name in absent if (column := spare.find(name))}
-
-
-class _Spellings:
-    """Names as spelled, or in any letter case where that leaves no choice."""
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._exact = set(names)
-        self._folded: dict[str, str | None] = {}
-        for name in self._exact:
-            self._folded[fold(name)] = None if fold(name) in self._folded else name
-
-    def find(self, text: str) -> str | None:
-        return text if text in self._exact else self._folded.get(fold(text))
 
 
 def _rows(path: Path) -> list[tuple[str, list[str]]]:

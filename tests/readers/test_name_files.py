@@ -1,7 +1,7 @@
 import pytest
 
 from rocpanel import InputError
-from rocpanel.cli.name_files import read_candidates, read_mapping
+from rocpanel.readers.name_files import read_candidates, read_mapping
 
 FEATURES = ["CA 125", "1,2-diol", "NA", "cd4", "CD4"]
 
@@ -24,6 +24,7 @@ def saved(tmp_path):
         "marker;note\n ca 125 ;a\n;\n1,2-diol;b\nNA;c\nNA;d\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore:'marker.*taken as a heading")
 def test_candidates_as_people_save_them(saved, text, encoding):
     assert read_candidates(saved(text, encoding), FEATURES) == ["CA 125", "1,2-diol", "NA"]
 

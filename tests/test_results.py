@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rocpanel import InputError
-from rocpanel.cli.outputs import ResultsFolder, save_table
+from rocpanel.common.results import ResultsFolder, save_table
 
 
 @pytest.fixture

@@ -1,0 +1,60 @@
+"""Reading a study for one purpose, where the options alone do not settle its classes."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing
+from rocpanel.readers import read_study
+from rocpanel.readers.request import Request
+from rocpanel.study import Study
+
+
+def read_for_inspection(path: Path, **options: Any) -> Study:
+    """A label alone keeps every class, since that is how one finds out what the classes are."""
+    asked = Request(**options)
+    if not asked.wants_labels or asked.case or asked.control or asked.order:
+        return read_study(path, **options)
+    study = read_study(path, **options | {"multiclass": True})
+    if study.outcome and study.outcome.case:
+        note = f"No --case was given: {study.outcome.case!r} stands in for it, as it sorts last."
+        study = replace(study, notes=(note, *study.notes))
+    return study
+
+
+def read_for_training(path: Path, **options: Any) -> Study:
+    """No class is taken for the case only because of how its name sorts."""
+    asked = Request(**options)
+    if not asked.wants_labels:
+        raise InputError(
+            "Name the column that holds the classes with --label, and the diseased class with "
+            "--case. `rocpanel inspect` lists the columns that could be the label."
+        )
+    study = read_study(path, **options)
+    if asked.multiclass and not asked.order and study.outcome and study.outcome.case:
+        raise InputError(
+            f"{study.source} has only two classes, {listing(study.classes)}. Name the diseased one "
+            "with --case, instead of --multiclass or --pairwise."
+        )
+    return study
+
+
+def read_for_pairs(path: Path, specificity: float | None, **options: Any) -> Study:
+    """Every class, or those of `order`, to be compared two at a time."""
+    asked = Request(**options)
+    if asked.case or asked.control or asked.multiclass:
+        raise InputError(
+            "--pairwise compares every pair of classes, so leave out --case, --control and "
+            "--multiclass. To choose the classes and say which are the cases, give --order."
+        )
+    if asked.order:
+        return read_for_training(path, **options)
+    if specificity is not None:
+        raise InputError("--specificity needs to know the case of each pair. Give --order too.")
+    study = read_for_training(path, **options | {"multiclass": True})
+    caution = (
+        "Of each pair, the class that sorts last is called the case. That sets which way the "
+        "score runs, and which rate is the sensitivity. To choose, give --order."
+    )
+    return replace(study, warnings=(*study.warnings, caution))
