@@ -7,7 +7,6 @@ from rocpanel.inspection.copies import NearCopy, copy_warnings, find_near_copies
 from rocpanel.inspection.leaks import Leak, find_leaks
 from rocpanel.inspection.result import Inspection
 from rocpanel.inspection.values import Scale, covariate_gaps, feature_matrix, profile_values
-from rocpanel.outcomes import OrderedClasses
 from rocpanel.study import Study
 
 __all__ = ["Inspection", "Leak", "NearCopy", "Scale", "inspect_study", "require_no_leaks"]
@@ -33,6 +32,15 @@ def inspect_study(study: Study) -> Inspection:
 
     Nothing here changes the study or reaches a fit. Time grows with the size of the matrix, and
     the matrix is never copied whole.
+
+    Parameters
+    ----------
+    study : Study
+        With labels, or without them to list the columns that could be the label.
+
+    Returns
+    -------
+    Inspection
     """
     matrix = feature_matrix(study)
     profile = profile_values(matrix)
@@ -45,7 +53,7 @@ def inspect_study(study: Study) -> Inspection:
         candidates = _candidate_labels(study, [] if among_counts else two_valued)
     else:
         for position, name in enumerate(study.classes):
-            members = study.y.to_numpy() == position
+            members = study.strata == position
             class_counts[name] = int(members.sum())
             missing[name] = float(profile.missing[members].mean()) if members.any() else 0.0
 
@@ -77,7 +85,7 @@ def inspect_study(study: Study) -> Inspection:
         n_batches=None if study.batches is None else int(study.batches.nunique()),
         covariates=study.covariates,
         class_counts=class_counts,
-        ordered=isinstance(study.outcome, OrderedClasses),
+        outcome=study.outcome,
         candidate_labels=candidates,
         exclusions=study.exclusions,
         missing=float(profile.missing.mean()),

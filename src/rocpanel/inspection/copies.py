@@ -132,7 +132,7 @@ def copy_warnings(study: Study, copies: tuple[NearCopy, ...]) -> list[str]:
     ids = study.X.index.astype(str)
     first = ids.get_indexer([copy.first for copy in copies])
     second = ids.get_indexer([copy.second for copy in copies])
-    y = np.zeros(len(ids)) if study.y is None else study.y.to_numpy()
+    y = np.zeros(len(ids)) if study.y is None else study.strata
     if mixed := np.count_nonzero(y[first] != y[second]):
         found += f" The labels differ in {mixed:,} of them."
     if study.groups is not None:

@@ -16,7 +16,7 @@ import pandas as pd
 from rocpanel.inspection.values import BLOCK_CELLS
 from rocpanel.study import Study
 
-Kind = Literal["label", "counter", "id", "group"]
+LeakKind = Literal["label", "counter", "id", "group"]
 
 _PROBE_ROWS = 32
 # A few codes may be any numbers. More are a grade, such as an outcome from 1 to 8.
@@ -43,7 +43,7 @@ class Leak:
     """A column that would be fitted as a marker, and what it looks like instead."""
 
     column: str
-    kind: Kind
+    kind: LeakKind
     is_covariate: bool = False
 
     def __str__(self) -> str:
@@ -91,7 +91,9 @@ def _is_recoded(distinct: int, y: np.ndarray, rivals: int) -> bool:
     return rivals <= _MOST_LEAKS and 4 * distinct <= len(y) and chance < _LOG_CHANCE
 
 
-def _bookkeeping(values: np.ndarray, name: str, y: np.ndarray | None, rivals: int) -> Kind | None:
+def _bookkeeping(
+    values: np.ndarray, name: str, y: np.ndarray | None, rivals: int
+) -> LeakKind | None:
     """What a column of whole numbers is, if not a measurement, among `rivals` such columns."""
     known = np.isfinite(values)
     values, bar = values[known], _LOG_CHANCE - log(rivals)
@@ -177,9 +179,9 @@ def _screen(matrix: np.ndarray, y: np.ndarray | None) -> _Screen:
     return screen
 
 
-def _find(matrix: np.ndarray, names: list[str], y: np.ndarray | None) -> dict[str, Kind]:
+def _find(matrix: np.ndarray, names: list[str], y: np.ndarray | None) -> dict[str, LeakKind]:
     screen = _screen(matrix, y)
-    found: dict[str, Kind] = {}
+    found: dict[str, LeakKind] = {}
     if y is not None:
         sizes = (screen.distinct > 1) & (screen.distinct <= _MOST_CODES)
         few = (screen.whole & sizes) | (screen.distinct == y.max() + 1)
@@ -191,7 +193,7 @@ def _find(matrix: np.ndarray, names: list[str], y: np.ndarray | None) -> dict[st
             if is_code and _is_recoded(distinct, y, rivals):
                 found[names[j]] = "label"
     rivals = int(screen.whole.sum())
-    others: dict[str, Kind] = {}
+    others: dict[str, LeakKind] = {}
     repeats_in_class = screen.pure & (screen.distinct < len(matrix) - 4)
     for j in np.flatnonzero(screen.whole):
         suspect = screen.patterned[j] or repeats_in_class[j] or _ID_NAME.fullmatch(names[j])
@@ -203,7 +205,7 @@ def _find(matrix: np.ndarray, names: list[str], y: np.ndarray | None) -> dict[st
 
 
 def find_leaks(study: Study, matrix: np.ndarray) -> tuple[Leak, ...]:
-    y = None if study.y is None else study.y.to_numpy()
+    y = None if study.y is None else study.strata
     names = [str(name) for name in study.X.columns[: matrix.shape[1]].tolist()]
     leaks = [Leak(name, kind) for name, kind in _find(matrix, names, y).items()]
     for name in study.covariates:

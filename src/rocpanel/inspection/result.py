@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from rocpanel.common.names import counted, listing
 from rocpanel.inspection.copies import NearCopy
 from rocpanel.inspection.leaks import Leak
 from rocpanel.inspection.values import Scale
+from rocpanel.outcomes import Outcome
 from rocpanel.study import Exclusion
 
 _KNOWN = {
@@ -29,16 +32,24 @@ class Inspection:
 
     Attributes
     ----------
-    n_constant : features with one value or none, which cannot be markers.
-    class_counts : samples in each class, the control first. Empty without a label.
-    candidate_labels : without a label, the columns that could be one, with their counts.
-    exclusions : what was dropped and why, ids that are in only one of two files among it.
-    missing, missing_by_class : shares of the values.
-    covariate_gaps : the number of samples that lack each covariate, where any does.
-    preprocessing : what the format says about its values.
-    near_copies : pairs of samples that no group keeps together.
-    leaks : columns that stop a run.
-    notes, warnings : sentences, those of the reader among them.
+    n_constant : int
+        Features with one value or none, which cannot be markers.
+    class_counts : dict
+        Samples in each class, the control first. Empty without a label.
+    candidate_labels : dict
+        Without a label, the columns that could be one, with their counts.
+    exclusions : tuple of Exclusion
+        What was dropped and why, ids that are in only one of two files among it.
+    missing, missing_by_class : float, and dict
+        Shares of the values.
+    preprocessing : dict
+        What the format says about its values.
+    near_copies : tuple of NearCopy
+        Pairs of samples that no group keeps together.
+    leaks : tuple of Leak
+        Columns that stop a run.
+    notes, warnings : tuple of str
+        Those of the reader among them.
     """
 
     source: str
@@ -51,7 +62,7 @@ class Inspection:
     n_batches: int | None
     covariates: tuple[str, ...]
     class_counts: dict[str, int]
-    ordered: bool
+    outcome: Outcome | None
     candidate_labels: dict[str, dict[str, int]]
     exclusions: tuple[Exclusion, ...]
     missing: float
@@ -64,13 +75,6 @@ class Inspection:
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
-    def _classes(self) -> str:
-        if len(self.class_counts) == 2:
-            (control, controls), (case, cases) = self.class_counts.items()
-            return f"case {case!r} {cases:,}, control {control!r} {controls:,}"
-        order = " (least to most diseased)" if self.ordered else ""
-        return _tally(self.class_counts) + order if self.class_counts else "no label was given"
-
     def __str__(self) -> str:
         design = [f" in {counted(self.n_groups, 'group')}"] if self.n_groups else []
         design += [f", {self.n_batches:,} batches"] if self.n_batches else []
@@ -78,13 +82,14 @@ class Inspection:
         by_class = ", ".join(
             f"{name} {_percent(share)}" for name, share in self.missing_by_class.items()
         )
+        counts = np.array(list(self.class_counts.values()))
         facts = {
             "File": self.source,
             "Format": f"{self.format}; {self.orientation}",
             "Samples": f"{self.n_samples:,}{''.join(design)}",
             "Features": f"{self.n_features:,}{constant}",
             "Covariates": listing(self.covariates, 12),
-            "Classes": self._classes(),
+            "Classes": self.outcome.tally(counts) if self.outcome else "no label was given",
             "Values": str(self.scale),
             "Known to be": ", ".join(
                 _KNOWN[fact] for fact in self.preprocessing.items() if fact in _KNOWN
@@ -103,7 +108,7 @@ class Inspection:
         }
         sections = {
             "Could be the label": [
-                f"{name}: {_tally(counts)}" for name, counts in self.candidate_labels.items()
+                f"{name}: {_tally(sizes)}" for name, sizes in self.candidate_labels.items()
             ],
             "Left out": [
                 f"{counted(len(left.names), left.kind)} ({left.reason}): {listing(left.names)}"

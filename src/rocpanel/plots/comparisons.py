@@ -1,12 +1,12 @@
 """Figures with a row for each baseline, batch, pair of classes or marker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from rocpanel.analysis import Analysis, pairwise_table
+from rocpanel.analysis import Analysis, PairwiseAnalysis
 from rocpanel.plots.chart import Chart, block, rows, rows_per_inch
 from rocpanel.plots.results import Validated, required, validation_of
 from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL, Style
@@ -55,9 +55,9 @@ def batches(result: Validated) -> Chart:
     return chart
 
 
-def pairs(analyses: Sequence[Analysis]) -> Chart:
+def pairs(analyses: Iterable[Analysis]) -> Chart:
     """Each pair of classes' held-out AUC, with its 95% interval."""
-    table = pairwise_table(list(analyses))[["case", "control", "auc", "auc_low", "auc_high"]]
+    table = PairwiseAnalysis.of(analyses).table[["case", "control", "auc", "auc_low", "auc_high"]]
     names = [
         f"{fitted(case, 1.45)} vs {fitted(control, 1.45)}"
         for case, control in zip(table["case"], table["control"], strict=True)

@@ -1,14 +1,10 @@
 """ROC curves: the mean over the splits of a validation, or the one curve of a new cohort."""
 
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 
 from rocpanel import roc
-from rocpanel.common.arrays import Flags, Floats
+from rocpanel.outcomes import Contrast
 from rocpanel.plots.chart import KEY_TEXT_WIDTH, SQUARE, Chart, Key, as_proportions, block, plane
 from rocpanel.plots.results import Validated, validation_of
 from rocpanel.plots.style import BAND, DOT, LINE, Style, colour, series
@@ -21,13 +17,6 @@ _CUT_OFF: Style = DOT | {"color": colour(1), "markersize": 4.5}
 _WHISKER: Style = {"color": colour(1), "linewidth": 0.9}
 
 
-class _Contrast(NamedTuple):
-    name: str
-    compared: Flags
-    is_case: Flags
-    scores: Floats
-
-
 def roc_curve(result: Validated | Evaluation) -> Chart:
     """The ROC curve, with the sensitivity and specificity of the cut-off and their intervals.
 
@@ -36,23 +25,23 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
     curve for each pair of neighbours.
     """
     found = validation_of(result)
-    if isinstance(found, Evaluation):
-        samples, classes, parts = found.scores, found.model.classes, [slice(None)]
-    else:
-        samples, classes = found.held_out, found.classes
-        edges = np.r_[0, found.splits["n_test"].cumsum()]
-        parts = [slice(start, stop) for start, stop in pairwise(edges)]
-    curves = [_curve(contrast, parts) for contrast in _contrasts(samples, classes)]
+    by_test_set = [
+        found.outcome.contrasts(found.labels.y[tested.rows], tested.scores)
+        for tested in found.test_sets
+    ]
+    curves = [_curve(contrasts) for contrasts in zip(*by_test_set, strict=True)]
     data = pd.concat(curves, ignore_index=True)
 
-    two = len(classes) == 2
-    styles = [LINE] if two else [series(position) for position in range(len(curves))]
+    alone, averaged = len(curves) == 1, len(by_test_set) > 1
+    styles = [LINE] if alone else [series(position) for position in range(len(curves))]
     keys: list[Key] = []
     for curve, style in zip(curves, styles, strict=True):
-        name = ("Mean" if len(parts) > 1 else "Panel") if two else curve["curve"].iloc[0]
+        name = ("Mean" if averaged else "Panel") if alone else curve["curve"].iloc[0]
         keys.append((fitted(name, KEY_TEXT_WIDTH, f", AUC {curve['auc'].iloc[0]:.3f}"), style))
-    banded = two and len(parts) > 1
-    keys += [("90% of splits", block(BAND))] * banded + [("Cut-off", _CUT_OFF)] * two
+    banded = alone and averaged
+    keys += [("90% of splits", block(BAND))] * banded + [("Cut-off", _CUT_OFF)] * bool(
+        found.outcome.rates
+    )
     chart, axes = plane(data, "1 \N{MINUS SIGN} specificity", "Sensitivity", keys, SQUARE)
     as_proportions(axes)
     if banded:
@@ -67,27 +56,16 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
     return chart
 
 
-def _contrasts(samples: pd.DataFrame, classes: tuple[str, ...]) -> Iterator[_Contrast]:
-    codes = pd.Categorical(samples["label"], categories=classes).codes
-    if f"score_{classes[0]}" in samples:
-        for code, name in enumerate(classes):
-            yield _Contrast(name, codes >= 0, codes == code, samples[f"score_{name}"].to_numpy())
-        return
-    for code, (lower, upper) in enumerate(pairwise(classes), 1):
-        compared = (codes == code) | (codes == code - 1)
-        yield _Contrast(f"{upper} vs {lower}", compared, codes == code, samples["score"].to_numpy())
-
-
-def _curve(contrast: _Contrast, parts: list[slice]) -> pd.DataFrame:
+def _curve(contrasts: tuple[Contrast, ...]) -> pd.DataFrame:
+    """The mean curve of one contrast over the test sets."""
     aucs, heights = [], []
-    for part in parts:
-        kept = contrast.compared[part]
-        exact = roc.roc_curve(contrast.is_case[part][kept], contrast.scores[part][kept])
+    for contrast in contrasts:
+        exact = roc.roc_curve(contrast.is_case, contrast.scores)
         x, y = (1 - exact.specificity).round(12), exact.sensitivity
         aucs.append(np.trapezoid(y, x))
         heights.append(np.r_[0, np.interp(_GRID, x, y)])
     columns = {"false_positive_rate": np.r_[0, _GRID], "sensitivity": np.mean(heights, axis=0)}
-    if len(parts) > 1:
+    if len(contrasts) > 1:
         columns["p5"], columns["p95"] = np.quantile(heights, [0.05, 0.95], axis=0)
     elif len(x) <= _MOST_CORNERS:
         columns = {"false_positive_rate": x, "sensitivity": y}

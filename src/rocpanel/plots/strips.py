@@ -12,7 +12,6 @@ from matplotlib.colors import to_rgba_array
 from rocpanel.analysis import Analysis
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.plots.chart import Chart, Key, block, rows, rows_per_inch, rule_rows
-from rocpanel.plots.results import class_codes
 from rocpanel.plots.style import CHOSEN, INK, Style, colour
 from rocpanel.validation import Evaluation
 
@@ -37,7 +36,7 @@ def most_markers(n_classes: int) -> int:
 
 def markers_by_class(analysis: Analysis) -> Chart:
     """The weightiest markers in all samples, after any log, in SDs from their means."""
-    model, codes = analysis.model, class_codes(analysis)
+    model, codes = analysis.model, analysis.study.strata
     names = model.markers[: most_markers(len(model.classes))]
     values = np.full((len(codes), len(model.terms)), np.nan)
     values[:, model.formula.measured] = analysis.marker_values
@@ -55,19 +54,15 @@ def markers_by_class(analysis: Analysis) -> Chart:
 
 def scores_by_class(result: Analysis | Evaluation) -> Chart:
     """Scores and the cut-off: cross-fitted ones of an Analysis, or those of a new cohort."""
-    model = result.model
+    model, codes = result.model, result.study.strata
     if isinstance(result, Analysis):
-        codes, scores = class_codes(result), result.classifier.cross_fitted_scores_
-        label = "Cross-fitted score"
+        scores, label = result.classifier.cross_fitted_scores_, "Cross-fitted score"
     else:
-        codes, label = pd.Index(model.classes).get_indexer(result.scores["label"]), "Score"
-        several = len(model.formula.weights) > 1
-        columns = [f"score_{name}" for name in model.classes] if several else "score"
-        scores = result.scores[columns].to_numpy()
-    if scores.ndim == 2:
+        scores, label = result.test_sets[0].scores, "Score"
+    if len(model.outcome.score_names) > 1:
         return _own_and_other_scores(model.classes, codes, scores, label)
     strips = [
-        _Strip(code, 0, name, colour(code), scores[codes == code])
+        _Strip(code, 0, name, colour(code), scores[codes == code].ravel())
         for code, name in enumerate(model.classes)
     ]
     cut_off = model.calibration.cut_off

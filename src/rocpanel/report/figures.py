@@ -42,8 +42,7 @@ def run_figures(analysis: Analysis) -> Wanted:
         plots.batches: result.batches is not None,
         plots.coefficient_path: has_path,
         plots.cv_curve: has_path,
-        plots.largest_gradient: hasattr(classifier, "max_gradient_"),
-        plots.selection_trace: hasattr(classifier, "trace_"),
+        **{getattr(plots, name): True for name in classifier.own_figures},
     }
 
 

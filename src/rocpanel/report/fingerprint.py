@@ -16,7 +16,7 @@ _COLUMNS_AT_A_TIME = 1000
 def of_analyses(analyses: Sequence[Analysis]) -> Provenance:
     digest = hashlib.sha256()
     for study in (analysis.study for analysis in analyses):
-        n_features = study.X.shape[1] - len(study.covariates)
+        n_features = study.n_features
         digest.update(repr((study.X.columns.tolist(), study.classes)).encode())
         for start in range(0, n_features, _COLUMNS_AT_A_TIME):
             part = study.X.iloc[:, start : min(start + _COLUMNS_AT_A_TIME, n_features)]

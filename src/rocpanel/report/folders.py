@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 
 from rocpanel import plots
-from rocpanel.analysis import Analysis, pairwise_table
+from rocpanel.analysis import Analysis, PairwiseAnalysis
 from rocpanel.common.files import write_atomically, write_csv
 from rocpanel.model import save_model
 from rocpanel.report import fingerprint
@@ -16,17 +15,24 @@ from rocpanel.report.pages import evaluation_page, pairwise_page, run_page
 from rocpanel.report.provenance import Provenance
 from rocpanel.report.summary import (
     Summary,
-    plain,
     summarise_evaluation,
     summarise_pairs,
     summarise_run,
 )
-from rocpanel.study import Exclusion
 from rocpanel.validation import Evaluation
 
 
 def write_run(analysis: Analysis, folder: str | Path, provenance: Provenance | None = None) -> None:
-    """Write report.html, model.json, summary.json, the three CSV tables and figures/."""
+    """Write report.html, model.json, summary.json, the CSV tables and figures/.
+
+    Parameters
+    ----------
+    analysis : Analysis
+    folder : str or Path
+        It must exist. Files of the same names are replaced.
+    provenance : Provenance, optional
+        The command and input files. Without it, a run is known by its values and options.
+    """
     summary = summarise_run(analysis, provenance or fingerprint.of_analyses([analysis]))
     _write_run(analysis, Path(folder), summary)
 
@@ -34,7 +40,7 @@ def write_run(analysis: Analysis, folder: str | Path, provenance: Provenance | N
 def write_evaluation(
     evaluation: Evaluation, folder: str | Path, provenance: Provenance | None = None
 ) -> None:
-    """Write report.html, summary.json, scores.csv and figures/."""
+    """Write report.html, summary.json, scores.csv and figures/, as `write_run` does."""
     folder, provenance = Path(folder), provenance or fingerprint.of_evaluation(evaluation)
     summary = summarise_evaluation(evaluation, provenance)
     write_csv(folder / "scores.csv", evaluation.scores)
@@ -43,26 +49,27 @@ def write_evaluation(
 
 
 def write_pairwise(
-    analyses: Sequence[Analysis], folder: str | Path, provenance: Provenance | None = None
+    analyses: Iterable[Analysis], folder: str | Path, provenance: Provenance | None = None
 ) -> None:
     """Write report.html, summary.json, pairwise.csv, figures/ and a run's folder for each pair."""
-    folder, provenance = Path(folder), provenance or fingerprint.of_analyses(analyses)
-    table = pairwise_table(list(analyses))
+    pairs = PairwiseAnalysis.of(analyses)
+    folder, provenance = Path(folder), provenance or fingerprint.of_analyses(pairs.analyses)
+    table = pairs.table
     # The number keeps apart names that differ only in letter case or in what a slug drops.
     table["folder"] = [
         f"{number}-{_slug(case)}-vs-{_slug(control)}"
         for number, (case, control) in enumerate(table[["case", "control"]].to_numpy(), 1)
     ]
     runs = []
-    for analysis, name, p_holm in zip(analyses, table["folder"], table["p_holm"], strict=True):
-        summary = summarise_run(_with_others_excluded(analysis, analyses), provenance)
-        summary["pairwise"] = {"n_pairs": len(table), "p_holm": plain(p_holm)}
+    for analysis, name in zip(pairs, table["folder"], strict=True):
+        summary = summarise_run(analysis, provenance)
+        summary["pairwise"] = {"n_pairs": len(table), "p_holm": analysis.validation.adjusted_p}
         (folder / name).mkdir(exist_ok=True)
         _write_run(analysis, folder / name, summary)
         runs.append(summary)
-    summary = summarise_pairs(table, runs, analyses[0].study, provenance)
+    summary = summarise_pairs(pairs, table, runs, provenance)
     write_csv(folder / "pairwise.csv", table)
-    pictures = write_figures(analyses, {plots.pairs: True}, folder / "figures")
+    pictures = write_figures(pairs, {plots.pairs: True}, folder / "figures")
     _write_page(folder, pairwise_page(summary, pictures), summary)
 
 
@@ -81,18 +88,6 @@ def _write_page(folder: Path, page: str, summary: Summary) -> None:
     for name, content in (("report.html", page), ("summary.json", text)):
         # A file's name may hold bytes that are not text.
         write_atomically(folder / name, content.encode(errors="replace"))
-
-
-def _with_others_excluded(pair: Analysis, analyses: Sequence[Analysis]) -> Analysis:
-    """The pair, with the samples of the other classes among its exclusions."""
-    others = {
-        name: tuple(study.X.index[study.y == code].map(str))
-        for study in (analysis.study for analysis in analyses)
-        for code, name in enumerate(study.classes)
-        if name not in pair.study.classes
-    }
-    added = (Exclusion("sample", f"class {n!r} is not in this pair", s) for n, s in others.items())
-    return replace(pair, study=replace(pair.study, exclusions=(*pair.study.exclusions, *added)))
 
 
 def _slug(name: str) -> str:

@@ -150,7 +150,8 @@ def _example_results(model: LockedPanel, values: Floats) -> dict[str, str]:
     formula = model.formula
     normalised = np.where(formula.measured, formula.scale.normalise(values, None), values)
     scores = formula.scores(normalised[None])
-    probabilities = model.calibration.probabilities(scores)[0, int(len(model.classes) == 2) :]
+    shown = model.outcome.probability_columns(model.calibration.probabilities(scores))
+    probabilities = np.concatenate(list(shown.values()))
     return {
         f"{name}{suffix}": f"{number:.4f}"
         for name, numbers in (("score", scores[0]), ("probability", probabilities))

@@ -7,18 +7,16 @@ import jinja2
 from markupsafe import Markup
 
 from rocpanel.analysis import Analysis
-from rocpanel.estimators.inputs import locate
-from rocpanel.model.columns import as_table
+from rocpanel.model import LockedPanel
 from rocpanel.plots.comparisons import MOST_ROWS
-from rocpanel.plots.results import class_codes
 from rocpanel.plots.strips import most_markers
 from rocpanel.report.figures import Picture
 from rocpanel.report.formats import FILTERS
 from rocpanel.report.formula import print_formula
 from rocpanel.report.references import References
-from rocpanel.report.summary import Summary, records
+from rocpanel.report.summary import Summary, plain, records
 from rocpanel.validation import Evaluation
-from rocpanel.validation.results.verdict import CLINICAL_BASELINE, SIGNIFICANCE
+from rocpanel.validation.trials.baselines import CLINICAL_BASELINE
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("rocpanel.report"),
@@ -32,7 +30,6 @@ _TEMPLATES.filters.update(FILTERS, records=records)
 _TEMPLATES.globals.update(
     CLINICAL_BASELINE=CLINICAL_BASELINE,
     MOST_ROWS=MOST_ROWS,
-    SIGNIFICANCE=SIGNIFICANCE,
     most_markers=most_markers,
 )
 
@@ -40,36 +37,36 @@ Pictures = dict[str, Picture]
 
 
 def run_page(analysis: Analysis, summary: Summary, pictures: Pictures) -> str:
-    held_out, classes = analysis.validation.held_out, analysis.model.classes
-    classifier, features = analysis.classifier, as_table(analysis.study.X).columns
-    calls = held_out.groupby(["label", "call"], observed=False).size().unstack()
+    model, calls = analysis.model, analysis.validation.confusion
+    medians = analysis.marker_values.groupby(analysis.study.strata).median()
     return _render(
         "run.html",
         summary,
         pictures,
         analysis=analysis,
-        classifier=classifier,
-        model=analysis.model,
-        formula=print_formula(analysis.model),
-        included=features[locate(features, classifier.include, "include")].tolist(),
-        n_candidates=len(locate(features, classifier.candidates, "candidates")),
+        classifier=analysis.classifier,
+        **_of_model(model),
         call_shares=calls.div(calls.sum(axis=1), axis=0).to_numpy().tolist(),
-        medians=_class_medians(analysis) if len(classes) == 2 else None,
+        medians=plain(medians.T.to_numpy()),
     )
 
 
 def evaluation_page(evaluation: Evaluation, summary: Summary, pictures: Pictures) -> str:
-    model = evaluation.model
-    return _render("evaluation.html", summary, pictures, model=model, formula=print_formula(model))
+    return _render("evaluation.html", summary, pictures, **_of_model(evaluation.model))
 
 
 def pairwise_page(summary: Summary, pictures: Pictures) -> str:
     return _render("pairwise.html", summary, pictures)
 
 
-def _class_medians(analysis: Analysis) -> list[dict[str, Any]]:
-    medians = analysis.marker_values.groupby(class_codes(analysis)).median()
-    return records(medians.T.set_axis(["control", "case"], axis=1))
+def _of_model(model: LockedPanel) -> dict[str, Any]:
+    """With the names of the templates in which its outcome and its method have their words."""
+    return {
+        "model": model,
+        "formula": print_formula(model),
+        "outcome_words": f"outcomes/{model.outcome.kind}.html",
+        "method_words": f"methods/{model.method}.html",
+    }
 
 
 def _render(page: str, summary: Summary, pictures: Pictures, **content: Any) -> str:

@@ -2,21 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from enum import Enum
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rocpanel.analysis import Analysis
+from rocpanel.analysis import Analysis, PairwiseAnalysis
 from rocpanel.common.version import __version__
 from rocpanel.model import LockedPanel
-from rocpanel.outcomes import OrderedClasses
-from rocpanel.plots.results import class_codes
 from rocpanel.report.provenance import Provenance
 from rocpanel.study import Study
-from rocpanel.validation import BatchEffects, Evaluation, ValidationResult
+from rocpanel.validation import BatchEffects, Evaluation, Performance, ValidationResult
 
 Summary = dict[str, Any]
 
@@ -37,10 +35,9 @@ def summarise_run(analysis: Analysis, provenance: Provenance) -> Summary:
             **_performance(result),
             "p_value": result.p_value,
             "p_is_smallest": result.p_is_smallest,
-            **_panel(model, np.bincount(class_codes(analysis))),
-            "n_features": study.X.shape[1] - len(study.covariates),
+            **_panel(model, study),
+            "n_features": study.n_features,
             "n_unusable_features": analysis.n_unusable,
-            "n_groups": None if study.groups is None else study.groups.nunique(),
             "panel": records(analysis.panel),
             "stability": result.stability,
             "baselines": records(result.baselines),
@@ -60,8 +57,7 @@ def summarise_evaluation(evaluation: Evaluation, provenance: Provenance) -> Summ
         {
             "kind": "evaluation",
             **_performance(evaluation),
-            **_panel(evaluation.model, evaluation.confusion.sum(axis=1).to_numpy()),
-            "n_groups": None if study.groups is None else study.groups.nunique(),
+            **_panel(evaluation.model, study),
             "within_batch_auc": evaluation.within_batch_auc,
             "within_batch_interval": evaluation.within_batch_interval,
             "confusion": evaluation.confusion.to_dict("index"),
@@ -75,21 +71,25 @@ def summarise_evaluation(evaluation: Evaluation, provenance: Provenance) -> Summ
 
 
 def summarise_pairs(
-    table: pd.DataFrame, runs: list[Summary], study: Study, provenance: Provenance
+    analysis: PairwiseAnalysis, table: pd.DataFrame, runs: list[Summary], provenance: Provenance
 ) -> Summary:
     pairs = [
         row | {key: run[key] for key in ("markers", "warnings", "batches")}
         for row, run in zip(table.to_dict("records"), runs, strict=True)
     ]
+    # A sample is left out of the whole only if every pair left it out.
+    study = analysis.analyses[0].study
+    lost = [e for e in study.exclusions if all(e in pair.study.exclusions for pair in analysis)]
     shared = ("n_features", "n_splits", "n_permutations", "train_fraction", "seed", "method")
     return plain(
         {
             "kind": "pairwise",
+            "verdict": asdict(analysis.verdict),
             "pairs": pairs,
             "class_counts": {name: n for run in runs for name, n in run["class_counts"].items()},
-            "warnings": list(dict.fromkeys(text for run in runs for text in run["warnings"])),
+            "warnings": analysis.warnings,
             **{key: runs[0][key] for key in shared},
-            **_reading(study),
+            **_reading(replace(study, exclusions=tuple(lost))),
             **_origin(provenance),
         }
     )
@@ -125,7 +125,7 @@ def plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float) else str(value)
 
 
-def _performance(result: ValidationResult | Evaluation) -> Summary:
+def _performance(result: Performance) -> Summary:
     names = ("metric", "chance", "auc", "auc_interval", "error")
     rates = ("sensitivity", "sensitivity_interval", "specificity", "specificity_interval")
     check = result.calibration
@@ -137,16 +137,10 @@ def _performance(result: ValidationResult | Evaluation) -> Summary:
     }
 
 
-def _panel(model: LockedPanel, counts: np.ndarray) -> Summary:
-    two = len(model.classes) == 2
+def _panel(model: LockedPanel, study: Study) -> Summary:
     return {
-        "case": model.classes[1] if two else None,
-        "control": model.classes[0] if two else None,
-        "n_cases": counts[1] if two else None,
-        "n_controls": counts[0] if two else None,
-        "n_samples": counts.sum(),
-        "class_counts": dict(zip(model.classes, counts, strict=True)),
-        "ordered": isinstance(model.outcome, OrderedClasses),
+        **model.outcome.facts(np.bincount(study.strata)),
+        "n_groups": None if study.groups is None else study.groups.nunique(),
         "method": model.method,
         "markers": model.markers,
         "covariates": model.covariates,

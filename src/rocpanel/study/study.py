@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from rocpanel.common.arrays import Flags
+from rocpanel.common.arrays import Flags, Ints
 from rocpanel.outcomes import Outcome
 from rocpanel.study.design import Design, Factor
 from rocpanel.study.schema import Schema
@@ -81,6 +81,12 @@ class Study:
     def classes(self) -> tuple[str, ...]:
         """(control, case), or every class. A pooled class is named like "CAB+CCD"."""
         return self.outcome.classes if self.outcome else ()
+
+    @property
+    def strata(self) -> Ints:
+        """Each sample's position in `classes`. Only a study with labels has them."""
+        assert self.outcome is not None and self.y is not None
+        return self.outcome.strata(self.y.to_numpy())
 
     @property
     def covariates(self) -> tuple[str, ...]:

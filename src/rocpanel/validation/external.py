@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rocpanel import roc
-from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats
 from rocpanel.common.errors import InputError, PanelWarning
 from rocpanel.common.names import listing, value_key
 from rocpanel.fitting import Labels
@@ -20,63 +20,13 @@ from rocpanel.model.columns import as_table
 from rocpanel.outcomes import Outcome
 from rocpanel.roc.intervals import Interval, proportion_interval
 from rocpanel.study import Design, Study
-from rocpanel.validation.results.display import Summarised, figure_line
-from rocpanel.validation.results.verdict import Verdict, separation
+from rocpanel.validation.results.evaluation import Evaluation
 from rocpanel.validation.statistics.batches import is_confounded, units_within_batches
-from rocpanel.validation.statistics.probabilities import ProbabilityCheck, check_probabilities
+from rocpanel.validation.statistics.probabilities import check_probabilities
+from rocpanel.validation.statistics.scored import Scored, count_calls
 
-
-@dataclass(frozen=True, repr=False)
-class Evaluation(Summarised):
-    """How a locked panel did on new samples. With several classes, "auc" is the `metric`.
-
-    Attributes
-    ----------
-    auc, auc_interval : for two classes the interval is DeLong's, in its score form.
-    scores : what `LockedPanel.score` gives, with each sample's `label`.
-    confusion : true classes x called classes, at the locked cut-off.
-    sensitivity, specificity and their intervals, calibration : two classes only. The intervals
-        are exact; with groups they are Wilson's, on the number of groups.
-    markers : a row a marker: its `shift` from the training mean in training SDs, its `sd_ratio`,
-        the number `missing`, its `weight`, and its own `auc` here in the trained direction.
-    within_batch_auc, within_batch_interval : None without batches. With them the verdict rests on
-        these; they are at chance if no batch holds samples to compare.
-    study : the cohort, with its labels as the model's classes.
-    notes, warnings : how it was read and matched to the model, and what needs a second look.
-    """
-
-    model: LockedPanel
-    study: Study
-    metric: str
-    chance: float
-    verdict: Verdict
-    auc: float
-    auc_interval: Interval
-    error: float
-    scores: pd.DataFrame
-    confusion: pd.DataFrame
-    sensitivity: float | None
-    sensitivity_interval: Interval | None
-    specificity: float | None
-    specificity_interval: Interval | None
-    calibration: ProbabilityCheck | None
-    markers: pd.DataFrame
-    within_batch_auc: float | None
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]
-    within_batch_interval: Interval | None = None
-
-    def summary_lines(self) -> tuple[list[str], list[tuple[str, str]]]:
-        counts = ", ".join(f"{n} {name}" for name, n in self.confusion.sum(axis=1).items())
-        rows = [("Samples", counts), figure_line(self.metric, self.auc, self.auc_interval)]
-        if self.sensitivity is not None and self.specificity is not None:
-            rows.append(figure_line("Sensitivity", self.sensitivity, self.sensitivity_interval))
-            rows.append(figure_line("Specificity", self.specificity, self.specificity_interval))
-        if self.within_batch_auc is not None:
-            within = self.within_batch_auc, self.within_batch_interval
-            rows.append(figure_line("Within batches", *within))
-        rows.append(figure_line("Error rate", self.error))
-        return [self.verdict.headline, *self.verdict.details], rows
+# A marker runs against its weight where, taken alone, it is this share of the way down from chance.
+_REVERSED = 0.4
 
 
 def evaluate(
@@ -115,32 +65,21 @@ def evaluate(
     study = _as_cohort(panel.outcome, X, y, groups=groups, batches=batches)
     match = match_markers(study.X, panel.columns, mapping=mapping, ppm=ppm)
     labels = Labels.of(study)
-    codes = labels.y
+    outcome, units = panel.outcome, labels.units_by_class()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PanelWarning)
         table = panel.score(match.table)
-    cautions = [*study.warnings, *(str(warning.message) for warning in caught)]
+    table.insert(1, "label", np.array(panel.classes, dtype=object)[labels.strata])
     values = panel.values(match.table)
     scores = panel.formula.scores(values)
-    calls, metric = panel.calibration.calls(scores), panel.outcome
-    auc, units, two = (
-        metric.measure(codes, scores),
-        labels.units_by_class(),
-        len(panel.classes) == 2,
-    )
-    interval = metric.interval(auc, 0.0, units)
-    if two and units.min() > 1:
-        delong = roc.delong_interval(codes, scores[:, 0], groups=labels.groups)
-        interval = (delong.low, delong.high)
-    confusion = np.zeros((len(panel.classes),) * 2, dtype=int)
-    np.add.at(confusion, (codes, calls), 1)
-    sensitivity, sensitivity_interval = _rate(confusion, 1, labels) if two else (None, None)
-    specificity, specificity_interval = _rate(confusion, 0, labels) if two else (None, None)
-    markers = _marker_table(panel, values, codes)
-    cautions += _cautions(auc, metric, markers, table)
+    calls, probabilities = panel.calibration.calls(scores), panel.calibration.probabilities(scores)
+    tested = Scored(np.arange(len(scores)), scores, calls, probabilities)
+    auc, markers = outcome.measure(labels.y, scores), _marker_table(panel, values, labels)
+    cautions = [*study.warnings, *(str(warning.message) for warning in caught)]
+    cautions += _cautions(auc, outcome, markers, table)
     within_auc = within_interval = None
     if labels.batches is not None:
-        within_auc, within_interval = _within_batches(metric, labels, labels.batches, scores)
+        within_auc, within_interval = _within_batches(labels, scores)
         if is_confounded(labels):
             cautions.append(
                 "Batch and label go together in this cohort. Trust the figure within batches, "
@@ -148,26 +87,17 @@ def evaluate(
             )
     for caution in cautions:
         warnings.warn(caution, PanelWarning, stacklevel=2)
-    table.insert(1, "label", np.array(panel.classes, dtype=object)[codes])
-    probabilities = table["probability"].to_numpy()
     return Evaluation(
         model=panel,
         study=study,
-        metric=metric.metric,
-        chance=metric.chance,
-        verdict=_judge(metric, within_interval or interval, labels.batches is not None),
+        labels=labels,
+        test_sets=(tested,),
         auc=auc,
-        auc_interval=interval,
-        error=float(np.mean(calls != codes)),
+        auc_interval=outcome.cohort_interval(labels.y, scores, labels.groups, units),
+        error=float(np.mean(calls != labels.strata)),
+        **_rates(labels, tested),
+        calibration=check_probabilities(labels, tested, len(scores)),
         scores=table,
-        confusion=pd.DataFrame(
-            confusion, pd.Index(panel.classes, name="label"), pd.Index(panel.classes, name="call")
-        ),
-        sensitivity=sensitivity,
-        sensitivity_interval=sensitivity_interval,
-        specificity=specificity,
-        specificity_interval=specificity_interval,
-        calibration=check_probabilities(codes, probabilities, len(codes)) if two else None,
         markers=markers,
         within_batch_auc=within_auc,
         within_batch_interval=within_interval,
@@ -197,24 +127,29 @@ def _as_cohort(outcome: Outcome, X: Any, y: ArrayLike | None, **design: ArrayLik
     return replace(X, y=codes, outcome=outcome, notes=tuple(notes), warnings=tuple(cautions))
 
 
-def _within_batches(
-    metric: Outcome, labels: Labels, batches: Ints, scores: Floats
-) -> tuple[float, Interval]:
-    value = metric.measure(labels.y, scores, batches)
+def _within_batches(labels: Labels, scores: Floats) -> tuple[float, Interval]:
+    value = labels.outcome.measure(labels.y, scores, labels.batches)
     if np.isnan(value):
-        return metric.chance, (0.0, 1.0)
-    return value, metric.interval(value, 0.0, units_within_batches(labels))
+        return labels.outcome.chance, (0.0, 1.0)
+    return value, labels.outcome.interval(value, 0.0, units_within_batches(labels))
 
 
-def _rate(confusion: Ints, code: int, labels: Labels) -> tuple[float, Interval]:
-    right, total = int(confusion[code, code]), int(confusion[code].sum())
-    n_units = int(labels.units_by_class()[code])
-    if n_units == total:
-        return right / total, roc.exact_interval(right, total)
-    return right / total, proportion_interval(right / total, 0.0, n_units)
+def _rates(labels: Labels, tested: Scored) -> dict[str, Any]:
+    """Each with an exact interval, or with replicates Wilson's on the number of groups."""
+    calls, units = count_calls(labels, tested), labels.units_by_class()
+    rates: dict[str, Any] = {}
+    for name, code in labels.outcome.rates.items():
+        right, total = int(calls[code, code]), int(calls[code].sum())
+        rates[name] = right / total
+        rates[f"{name}_interval"] = (
+            roc.exact_interval(right, total)
+            if units[code] == total
+            else proportion_interval(right / total, 0.0, units[code])
+        )
+    return rates
 
 
-def _marker_table(panel: LockedPanel, values: Floats, codes: Ints) -> pd.DataFrame:
+def _marker_table(panel: LockedPanel, values: Floats, labels: Labels) -> pd.DataFrame:
     measured, weights = panel.formula.measured, panel.formula.weights
     shifts = pd.DataFrame(
         panel.shifts(values)[:, measured], columns=pd.Index(panel.markers, name="marker")
@@ -222,23 +157,24 @@ def _marker_table(panel: LockedPanel, values: Floats, codes: Ints) -> pd.DataFra
     table = pd.DataFrame(
         {"shift": shifts.mean(), "sd_ratio": shifts.std(), "missing": shifts.isna().sum()}
     )
-    if len(panel.classes) == 2:
+    if len(weights) == 1:
         table["weight"] = weights[0, measured]
         signed = panel.formula.terms(values)[:, measured] * np.sign(weights[0, measured])
-        table["auc"] = [roc.auc(codes, term) for term in signed.T]
+        table["auc"] = [panel.outcome.measure(labels.y, term[:, None]) for term in signed.T]
     return table
 
 
 def _cautions(
-    auc: float, metric: Outcome, markers: pd.DataFrame, scores: pd.DataFrame
+    auc: float, outcome: Outcome, markers: pd.DataFrame, scores: pd.DataFrame
 ) -> list[str]:
     cautions = []
-    if auc < metric.chance:
+    if auc < outcome.chance:
         cautions.append(
-            f"The score runs the other way in this cohort ({metric.metric} {auc:.2f}). Its "
+            f"The score runs the other way in this cohort ({outcome.metric} {auc:.2f}). Its "
             "direction was fixed in training and is not flipped; check which class is the case."
         )
-    if "auc" in markers and len(reversed_ := markers.index[markers["auc"] < 0.3]):
+    lowest = outcome.chance * (1 - _REVERSED)
+    if "auc" in markers and len(reversed_ := markers.index[markers["auc"] < lowest]):
         cautions.append(
             "Taken alone, these markers run against their weights here: "
             f"{listing(reversed_, quoted=False)}."
@@ -251,14 +187,3 @@ def _cautions(
     if flagged := int((scores["warning"] != "").sum()):
         cautions.append(f"{flagged} of {len(scores)} samples have a missing or unusual value.")
     return cautions
-
-
-def _judge(metric: Outcome, interval: Interval, within: bool) -> Verdict:
-    if interval[0] > metric.chance:
-        return Verdict("evidence", f"{separation(metric, interval)} in this cohort.")
-    measure = metric.metric + " within batches" * within
-    return Verdict(
-        "no_evidence",
-        "There is no evidence that the panel works in this cohort.",
-        (f"The interval for the {measure} does not clear chance ({metric.chance:.2g}).",),
-    )

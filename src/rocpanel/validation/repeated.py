@@ -12,8 +12,8 @@ from rocpanel.fitting import Labels
 from rocpanel.options.declaring import documented
 from rocpanel.options.validation import ValidationOptions
 from rocpanel.validation.execution import run_trials
+from rocpanel.validation.results.summarise import summarise
 from rocpanel.validation.results.validation import ValidationResult
-from rocpanel.validation.statistics.summarise import summarise
 from rocpanel.validation.trials.baselines import baseline_learners
 from rocpanel.validation.trials.foreign import prepare_foreign
 from rocpanel.validation.trials.job import Job, Trial, TrialKind
@@ -39,14 +39,28 @@ def validate(
 
     Parameters
     ----------
-    estimator : any scikit-learn classifier. All of it is refitted on each training set.
-    groups : a patient or matched pair for each sample. A group stays on one side of every split.
-    batches : a site or run for each sample. Labels are then shuffled within batches, and the test
-        is on the AUC within them.
-    case : the diseased class, where the labels are text and the estimator does not name it.
-    order : likewise, every class from least to most diseased.
+    estimator : scikit-learn classifier
+        Any one. All of it is refitted on each training set.
+    X : Study, or array-like of shape (n_samples, n_features)
+        A Study brings its own labels and design.
+    y : array-like of shape (n_samples,), optional
+        The labels.
+    groups : array-like of shape (n_samples,), optional
+        A patient or matched pair for each sample. A group stays on one side of every split.
+    batches : array-like of shape (n_samples,), optional
+        A site or run for each sample. Labels are then shuffled within batches, and the test is on
+        the AUC within them.
+    case, order : optional
+        The diseased class, or every class from least to most diseased, where the labels are text
+        and the estimator does not name them.
     {options}
+
+    Returns
+    -------
+    ValidationResult
     """
+    from rocpanel.estimators import BasePanel  # which loads scikit-learn, as workers need not
+
     asked = ValidationOptions(**options)
     n_splits = whole_number("The number of splits", asked.n_splits, 1, 100_000)
     n_permutations = whole_number("The number of permutations", asked.n_permutations, 0, 100_000)
@@ -57,7 +71,7 @@ def validate(
     fraction = number_above("train_fraction", asked.train_fraction, 0, 1)
 
     learner: Learner
-    if hasattr(estimator, "prepare") and not isinstance(estimator, type):
+    if isinstance(estimator, BasePanel):
         if case is not None or order is not None:
             estimator = replace(estimator, case=case, order=order)
         task = estimator.prepare(X, y, groups=groups, batches=batches)
@@ -89,9 +103,9 @@ def validate(
     trials += [
         Trial(TrialKind.PERMUTED, s, p) for p in range(n_permutations) for s in range(repeats)
     ]
-    outcomes = run_trials(job, trials, asked)
-    in_order = {trial: outcomes[trial] for trial in trials}
-    return summarise(job, in_order, repeats, study, features, specificity)
+    results = run_trials(job, trials, asked)
+    in_order = {trial: results[trial] for trial in trials}
+    return summarise(job, in_order, repeats, study.X.index, features, specificity)
 
 
 def _batches_to_leave_out(job: Job) -> list[Trial]:

@@ -1,7 +1,10 @@
 """Intervals for a mean over splits, which share their samples and so are not independent."""
 
 import math
+from collections.abc import Iterable
 
+import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from rocpanel.common.arrays import Floats, Ints
@@ -57,3 +60,15 @@ def paired_interval(differences: Floats, test_to_train: float) -> Interval:
     error = math.sqrt(split_variance(differences, test_to_train))
     half = stdtrit(len(differences) - 1, 0.975) * error
     return max(float(differences.mean() - half), -1.0), min(float(differences.mean() + half), 1.0)
+
+
+def compare_with_baselines(
+    aucs: Floats, rivals: Floats, names: Iterable[str], test_to_train: float
+) -> pd.DataFrame:
+    """A row a baseline. `rivals` is splits x baselines."""
+    rows = [
+        (rival.mean(), (aucs - rival).mean(), *paired_interval(aucs - rival, test_to_train))
+        for rival in np.transpose(rivals)
+    ]
+    index = pd.Index(list(names), name="baseline")
+    return pd.DataFrame(rows, index, ["auc", "difference", "low", "high"], dtype=float)

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rocpanel.common.arrays import Floats, Ints
+from rocpanel.fitting import Labels
+from rocpanel.validation.statistics.scored import Scored
+
+_SAMPLES_PER_BIN = 12  # enough for a share to mean something
 
 
 @dataclass(frozen=True)
@@ -18,9 +21,16 @@ class ProbabilityCheck:
     mean_observed: float
 
 
-def check_probabilities(y: Ints, probabilities: Floats, n_independent: int) -> ProbabilityCheck:
+def check_probabilities(
+    labels: Labels, tested: Scored, n_independent: int
+) -> ProbabilityCheck | None:
     """`n_independent` is the number of different samples, which sets how many bins are fair."""
-    n_bins = int(np.clip(n_independent // 12, 2, 10))
+    given = tested.probabilities
+    risks = None if given is None else labels.outcome.risks(labels.y[tested.rows], given)
+    if risks is None:
+        return None
+    y, probabilities = risks
+    n_bins = int(np.clip(n_independent // _SAMPLES_PER_BIN, 2, 10))
     edges = np.quantile(probabilities, np.arange(1, n_bins) / n_bins)
     bins = np.searchsorted(edges, probabilities)
     n = np.bincount(bins)

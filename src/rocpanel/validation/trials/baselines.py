@@ -1,17 +1,12 @@
-"""Simpler models on the same splits, and how the panel compares with them."""
+"""Simpler models, to be fitted on the same splits as the panel."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-import pandas as pd
-
-from rocpanel.common.arrays import Floats
 from rocpanel.fitting import Plan, Task
 from rocpanel.methods import Forward, Lasso
-from rocpanel.validation.results.verdict import CLINICAL_BASELINE
-from rocpanel.validation.statistics.intervals import paired_interval
 from rocpanel.validation.trials.learners import Learner, PanelLearner
+
+CLINICAL_BASELINE = "Clinical model alone"
 
 
 def baseline_learners(task: Task) -> dict[str, Learner]:
@@ -28,15 +23,3 @@ def baseline_learners(task: Task) -> dict[str, Learner]:
     if task.names.clinical:
         plans[CLINICAL_BASELINE] = replace(plan, method=Lasso(0, tune=False))
     return {name: PanelLearner(task.matrix, plan) for name, plan in plans.items()}
-
-
-def compare_with_baselines(
-    aucs: Floats, rivals: Floats, names: Iterable[str], test_to_train: float
-) -> pd.DataFrame:
-    """A row a baseline. `rivals` is splits x baselines."""
-    rows = [
-        (rival.mean(), (aucs - rival).mean(), *paired_interval(aucs - rival, test_to_train))
-        for rival in np.transpose(rivals)
-    ]
-    index = pd.Index(list(names), name="baseline")
-    return pd.DataFrame(rows, index, ["auc", "difference", "low", "high"], dtype=float)

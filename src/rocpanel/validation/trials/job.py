@@ -122,12 +122,12 @@ class Job:
         test, truth = split.test, split.truth
         prediction = predict(test)
         (auc,), within = self._measure(truth, prediction.scores[:, None])
-        error = int(np.count_nonzero(prediction.calls != truth.y)) / len(test)
-        outcome = TrialResult(auc, error, within[0] if within else np.nan)
+        error = int(np.count_nonzero(prediction.calls != truth.strata)) / len(test)
+        result = TrialResult(auc, error, within[0] if within else np.nan)
         if split.in_full:
             by_size = prediction.scores_by_size
             rival_scores = np.stack([rival(test).scores for rival in rivals], 1) if rivals else None
-            outcome.detail = Detail(
+            result.detail = Detail(
                 test,
                 prediction.scores,
                 prediction.calls,
@@ -137,7 +137,7 @@ class Job:
                 [] if by_size is None else _measure_each(truth, by_size),
                 *self._measure(truth, rival_scores),
             )
-        return outcome
+        return result
 
     def _measure(self, truth: Labels, panels: Floats | None) -> tuple[list[float], list[float]]:
         """Each panel's figure overall and, where there are batches, within them."""

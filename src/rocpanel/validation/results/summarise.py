@@ -1,0 +1,144 @@
+"""From the results of all the trials to one result."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rocpanel import roc
+from rocpanel.common.arrays import Floats
+from rocpanel.fitting import Labels
+from rocpanel.roc.intervals import proportion_interval
+from rocpanel.validation.results.validation import ValidationResult
+from rocpanel.validation.statistics.batches import batch_effects
+from rocpanel.validation.statistics.intervals import (
+    compare_with_baselines,
+    procedure_interval,
+    split_variance,
+    tested_units,
+)
+from rocpanel.validation.statistics.probabilities import check_probabilities
+from rocpanel.validation.statistics.scored import Scored, count_calls, pooled
+from rocpanel.validation.statistics.stability import selection_shares, stability_index
+from rocpanel.validation.trials.job import Detail, Job, Trial, TrialKind, TrialResult
+
+_ROUNDING = 1e-12  # means that differ by less are a tie
+
+
+def summarise(
+    job: Job,
+    results: dict[Trial, TrialResult],
+    repeats: int,
+    samples: pd.Index,
+    features: pd.Index,
+    specificity: float | None,
+) -> ValidationResult:
+    labels, outcome = job.labels, job.labels.outcome
+    observed = [result for trial, result in results.items() if trial.kind == TrialKind.OBSERVED]
+    permuted = [result for trial, result in results.items() if trial.kind == TrialKind.PERMUTED]
+    details = [result.detail for result in observed if result.detail is not None]
+    test_sets = tuple(Scored(d.test, d.scores, d.calls, d.probabilities) for d in details)
+    splits = _split_table(job, observed, details, test_sets, features, specificity)
+    aucs = splits["auc"].to_numpy()
+    test_to_train = splits["n_test"].sum() / splits["n_train"].sum()
+    units = tested_units(labels.units_by_class(), len(aucs), test_to_train)
+
+    def statistics(group: list[TrialResult]) -> Floats:
+        values = [r.auc if labels.batches is None else r.within_batch_auc for r in group]
+        return np.nan_to_num(values, nan=outcome.chance).reshape(-1, repeats).mean(axis=1)
+
+    # The same statistic on both sides is what makes the test exact.
+    observed_mean, permutation_means = statistics(observed[:repeats])[0], statistics(permuted)
+    as_good = int(np.count_nonzero(permutation_means >= observed_mean - _ROUNDING))
+
+    rates: dict[str, Any] = {}
+    for name, code in outcome.rates.items():
+        rates[name] = float(splits[name].mean())
+        variance = split_variance(splits[name].to_numpy(), test_to_train)
+        rates[f"{name}_interval"] = proportion_interval(rates[name], variance, units[code])
+    rivals = np.array([detail.baseline_aucs for detail in details])
+    frequency, positive_share = selection_shares(details, features)
+    sizes = np.array([detail.size_aucs for detail in details])
+    return ValidationResult(
+        labels=labels,
+        test_sets=test_sets,
+        auc=float(aucs.mean()),
+        auc_interval=procedure_interval(
+            outcome, float(aucs.mean()), split_variance(aucs, test_to_train), units
+        ),
+        error=float(splits["error"].mean()),
+        **rates,
+        calibration=check_probabilities(labels, pooled(test_sets), int(units.sum())),
+        p_value=(1 + as_good) / (1 + len(permutation_means)) if permuted else None,
+        p_is_smallest=bool(permuted) and not as_good,
+        observed_mean=float(observed_mean),
+        permutation_means=permutation_means,
+        split_aucs=aucs,
+        permuted_aucs=np.array([result.auc for result in permuted[::repeats]]),
+        permuted_errors=np.array([result.error for result in permuted[::repeats]]),
+        splits=splits,
+        held_out=_held_out_table(labels, test_sets, samples),
+        selection_frequency=frequency,
+        positive_share=positive_share,
+        stability=stability_index(frequency, len(details)),
+        size_aucs=_size_table(sizes) if sizes.size else None,
+        baselines=compare_with_baselines(aucs, rivals, job.baselines, test_to_train),
+        batches=batch_effects(job, results, test_to_train),
+        train_fraction=job.train_fraction,
+        splits_per_permutation=repeats,
+        seed=job.seed,
+    )
+
+
+def _split_table(
+    job: Job,
+    observed: list[TrialResult],
+    details: list[Detail],
+    test_sets: tuple[Scored, ...],
+    features: pd.Index,
+    specificity: float | None,
+) -> pd.DataFrame:
+    labels, sizes = job.labels, np.array([len(tested.rows) for tested in test_sets])
+    table: dict[str, Any] = {
+        "auc": [result.auc for result in observed],
+        "error": [result.error for result in observed],
+        "n_train": len(labels.y) - sizes,
+        "n_test": sizes,
+    }
+    calls = np.array([count_calls(labels, tested) for tested in test_sets])
+    for name, code in labels.outcome.rates.items():
+        table[name] = calls[:, code, code] / calls[:, code].sum(axis=1)
+    if labels.batches is not None:
+        table["within_batch_auc"] = [result.within_batch_auc for result in observed]
+    if specificity is not None:
+        tests = [(labels.y[tested.rows], tested.scores[:, 0]) for tested in test_sets]
+        table["partial_auc"] = [roc.partial_auc(*t, specificity, mcclish=True) for t in tests]
+        table["sensitivity_at_specificity"] = [roc.sensitivity_at(*t, specificity) for t in tests]
+    for position, name in enumerate(job.baselines):
+        table[name] = [detail.baseline_aucs[position] for detail in details]
+    if panels := [detail.markers for detail in details if detail.markers is not None]:
+        names = features.to_numpy()
+        table["n_markers"] = [len(markers) for markers in panels]
+        table["markers"] = [tuple(names[markers]) for markers in panels]
+    return pd.DataFrame(table, pd.RangeIndex(1, len(details) + 1, name="split"))
+
+
+def _held_out_table(
+    labels: Labels, test_sets: tuple[Scored, ...], samples: pd.Index
+) -> pd.DataFrame:
+    tested, outcome = pooled(test_sets), labels.outcome
+    table = {
+        "split": np.repeat(np.arange(len(test_sets)) + 1, [len(each.rows) for each in test_sets]),
+        "sample": samples.take(tested.rows),
+        "label": pd.Categorical.from_codes(labels.strata[tested.rows], outcome.classes),
+        "call": pd.Categorical.from_codes(tested.calls, outcome.classes),
+        **outcome.score_columns(tested.scores),
+    }
+    if tested.probabilities is not None:
+        table |= outcome.probability_columns(tested.probabilities)
+    return pd.DataFrame(table)
+
+
+def _size_table(sizes: Floats) -> pd.DataFrame:
+    index = pd.RangeIndex(1, sizes.shape[1] + 1, name="size")
+    return pd.DataFrame({"auc": sizes.mean(axis=0), "sd": sizes.std(axis=0)}, index)
