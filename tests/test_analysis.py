@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from rocpanel import InputError, PanelClassifier, analyse, analysis, validate
-from rocpanel.analysis import class_pairs, pairwise_table
+from rocpanel import InputError, PanelClassifier, analyse, validate
+from rocpanel.analysis import PairwiseAnalysis, class_pairs
 from rocpanel.study import Design
 from tests.studies import study_from
 
@@ -76,7 +76,7 @@ def test_fewer_markers_than_were_asked_for_is_a_warning():
 
 
 def test_refusals_come_before_the_validation(monkeypatch):
-    monkeypatch.delattr(analysis, "validate")
+    monkeypatch.delattr("rocpanel.analysis.whole.validate")
     study = make_study()
     with pytest.raises(InputError, match="without labels"):
         analyse(replace(study, y=None), PanelClassifier())
@@ -106,9 +106,9 @@ def test_pairs_and_holms_adjustment():
     assert list(last.y) == list(study.y[study.y > 0] - 1)
 
     analyses = [analyse(pair, PanelClassifier(), **QUICK) for pair in pairs]
-    assert pairwise_table(analyses)["p_holm"].isna().all()
+    assert PairwiseAnalysis.of(analyses).table["p_holm"].isna().all()
     tested = [
         replace(each, validation=replace(each.validation, p_value=p))
         for each, p in zip(analyses, (0.04, 0.01, 0.03), strict=True)
     ]
-    assert list(pairwise_table(tested)["p_holm"]) == pytest.approx([0.06, 0.03, 0.06])
+    assert list(PairwiseAnalysis.of(tested).table["p_holm"]) == pytest.approx([0.06, 0.03, 0.06])

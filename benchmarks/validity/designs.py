@@ -16,7 +16,7 @@ REPLICATE_SHARE, PAIR_SHARE = 0.8, 0.5
 SITE_TIE, SITE_SHIFT, SITE_FEATURES = 0.9, 1.5, 10
 COVARIATE_SHIFT = 1.2
 
-TrialKind = Literal["plain", "replicates", "pairs", "sites", "covariate", "unordered", "ordered"]
+DesignKind = Literal["plain", "replicates", "pairs", "sites", "covariate", "unordered", "ordered"]
 
 
 class Cohort(NamedTuple):
@@ -32,7 +32,7 @@ class Design:
 
     name: str
     sizes: tuple[int, ...]
-    kind: TrialKind = "plain"
+    kind: DesignKind = "plain"
     shift: float = 0.0
     n_true: int = 5
     method: str = "default"

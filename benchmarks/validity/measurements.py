@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Iterator
 
 import numpy as np
-from rocpanel.validation.metric import Metric
 
 from benchmarks.validity.designs import Design
 from rocpanel import validate
@@ -47,13 +46,13 @@ def _estimate(result: ValidationResult) -> tuple[float, float, float]:
 def _on_fresh_samples(design: Design, n_fits: int, seed: int, **options) -> np.ndarray:
     """A row a fit to a new study: its AUC on new samples, then the share right in each class."""
     rng, population = _generator(design, seed, 1), design.population(FRESH_PER_CLASS)
-    metric, rows = Metric(len(design.sizes), design.kind == "ordered"), []
+    rows = []
     for _ in range(n_fits):
         X, y, groups, batches = design.draw(rng)
         model = design.classifier(**options).fit(X, y, groups=groups, batches=batches).lock()
         X, y, _, batches = population.draw(rng)
         scores = model.formula.scores(model.values(X))
-        auc = metric(y, scores) if batches is None else metric.within(y, scores, batches)
+        auc = model.outcome.measure(y, scores, batches)
         rows.append([auc, *np.bincount(y, model.calibration.calls(scores) == y) / FRESH_PER_CLASS])
     return np.array(rows)
 

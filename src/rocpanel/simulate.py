@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rocpanel.common.arguments import finite_number, number_above, whole_number
 from rocpanel.common.errors import InputError
 from rocpanel.roc.inputs import check_proportion
 
@@ -47,14 +48,23 @@ def shifted_normal(
 ) -> Simulation:
     """Standard normal features, of which `fraction` have mean `shift` in cases.
 
-    Within a class, features i and j have correlation `correlation ** |i - j|`. The shifted ones
-    come first, so they are correlated with each other; `scattered` spaces them evenly instead.
-    Neither paper says where they lie. A `fraction` of 0 gives pure noise.
+    Parameters
+    ----------
+    fraction : float
+        0 gives pure noise.
+    correlation : float
+        Within a class, features i and j have correlation `correlation ** |i - j|`.
+    scattered : bool
+        Space the shifted features evenly. Otherwise they come first, and so are correlated with
+        each other. Neither paper says where they lie.
+
+    Returns
+    -------
+    Simulation
     """
     sizes = {"n_cases": n_cases, "n_controls": n_controls, "n_features": n_features}
     for name, size in sizes.items():
-        if not isinstance(size, int | np.integer) or size < 1:
-            raise InputError(f"{name} must be a whole number from 1 up, not {size}.")
+        whole_number(name, size, 1, 10**9)
     check_proportion("fraction", fraction)
     n_shifted = round(fraction * n_features)
     if fraction and not n_shifted:
@@ -62,10 +72,8 @@ def shifted_normal(
             f"A fraction of {fraction} of {n_features} features shifts none. "
             "Raise either, or give fraction=0 for pure noise."
         )
-    if not -1 < correlation < 1:
-        raise InputError(f"correlation must be above -1 and below 1, not {correlation}.")
-    if not np.isfinite(shift):
-        raise InputError(f"shift must be a finite number, not {shift}.")
+    number_above("correlation", correlation, -1, 1)
+    finite_number("shift", shift)
 
     X = np.random.default_rng(random_state).standard_normal((n_cases + n_controls, n_features))
     if correlation:

@@ -96,7 +96,7 @@ def test_warnings_come_once_and_before_the_long_work(
         before.append(capsys.readouterr().err)
         return validate(*arguments, **options)
 
-    monkeypatch.setattr(analysis, "validate", validating)
+    monkeypatch.setattr("rocpanel.analysis.whole.validate", validating)
     monkeypatch.delattr(analysis, "inspect_study")  # the command has inspected it already
     status, out, after = rocpanel(RUN)
     assert status == 0
@@ -116,12 +116,12 @@ def test_pairs_follow_the_order_that_is_given(rocpanel, reported):
     assert status == 0 and "Warning" not in err
     pairs = [("none", "early"), ("none", "late"), ("early", "late")]
     assert [each.model.classes for each in reported[0]] == pairs
-    assert [tuple(row.split()[1::-1]) for row in out.strip().splitlines()[1:4]] == pairs
+    assert [tuple(row.split()[2::-2]) for row in out.splitlines() if " vs " in row] == pairs
 
 
 def test_pairs_without_an_order_say_which_is_the_case(rocpanel, reported):
     assert "sorts last is called the case" in rocpanel(f"{STAGES} --pairwise").err
-    assert len(reported[0]) == 3
+    assert len(reported[0].analyses) == 3
 
 
 def test_several_classes(rocpanel, reported):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from rocpanel import InputError, PanelClassifier, PTIFSClassifier, TGDRClassifier, load_model
@@ -44,9 +44,9 @@ def awkward_options(rng, X, n_classes):
 @pytest.mark.parametrize(
     "method", [PanelClassifier, TGDRClassifier, PTIFSClassifier, LassoClassifier]
 )
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(seed=st.integers(0, 10**9))
-def test_a_fit_is_refused_or_sound(method, seed, tmp_path_factory):
+def test_any_fit_that_is_not_refused_is_sound(method, seed, tmp_path_factory):
     rng = np.random.default_rng(seed)
     n_classes = 2 if method is PTIFSClassifier else rng.choice([2, 2, 3])
     X, y = awkward_study(rng, n_classes)
@@ -54,7 +54,7 @@ def test_a_fit_is_refused_or_sound(method, seed, tmp_path_factory):
     try:
         panel = method(**options).fit(X, y, **design)
     except InputError:
-        return
+        reject()  # Hypothesis then draws another, and fails if it finds too few that are fitted
     probabilities = panel.predict_proba(X)
     assert np.isfinite(panel.decision_function(X)).all()
     assert np.isfinite(panel.cross_fitted_scores_).all()

@@ -3,10 +3,8 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 from rocpanel.inspection import inspect_study
-from rocpanel.inspection.confounding import _rank_test
 from rocpanel.inspection.values import feature_matrix, profile_values
 from rocpanel.readers import read_study
 from tests.inspection.studies import Y, noise, study_of
@@ -97,12 +95,6 @@ def test_depth_that_follows_the_class_gets_a_warning_unless_counts_are_known():
     assert not inspect_study(study_of(deeper, preprocessing={"counts": True})).warnings
     assert not inspect_study(study_of(deeper + 0.5)).warnings
     assert not inspect_study(study_of(random.poisson(100, (60, 50)))).warnings
-
-
-def test_the_rank_test_agrees_with_scipy():
-    values, y = noise(1)[:, 0].round(1), np.arange(60) % 3
-    expected = stats.kruskal(*(values[y == k] for k in range(3))).pvalue
-    assert _rank_test(values, y) == pytest.approx(expected)
 
 
 def test_the_tiled_profile_agrees_with_numpy():

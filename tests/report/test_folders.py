@@ -10,10 +10,12 @@ import matplotlib
 import pandas as pd
 import pytest
 
-from rocpanel import load_model, plots
+from rocpanel import PanelClassifier, load_model, plots
+from rocpanel.analysis import analyse_pairs
+from rocpanel.estimators import LassoClassifier
 from rocpanel.report import Provenance, fingerprint, write_pairwise, write_run
 from tests.report.conftest import PROVENANCE
-from tests.report.results import HOSTILE_MARKERS, KINDS, result
+from tests.report.results import HOSTILE_MARKERS, KINDS, QUICK, result, run, study
 
 
 def summary_of(folder):
@@ -140,7 +142,28 @@ def test_pairs_that_fail_the_adjustment_are_not_counted(tmp_path):
     ]
     write_pairwise(weak, tmp_path)
     assert "no evidence of a usable panel for any pair" in words_of(tmp_path, "overview")
-    assert "does not survive" in words_of(next(tmp_path.glob("1-*")), "overview")
+    assert "p = 0.08, adjusted for 2 pairs" in words_of(next(tmp_path.glob("1-*")), "overview")
+
+
+def test_a_pair_has_one_verdict_wherever_it_is_shown(tmp_path):
+    pairs = analyse_pairs(study("abc"), PanelClassifier(), n_jobs=1, progress=False, **QUICK)
+    write_pairwise(pairs, tmp_path)
+    table = pd.read_csv(tmp_path / "pairwise.csv")
+    assert table["p_holm"].tolist() == pytest.approx([0.15] * 3)
+    assert set(table["verdict"]) == {"untested"} and str(pairs).count("untested: ") == 3
+    assert {summary_of(tmp_path / name)["verdict"]["level"] for name in table["folder"]} == {
+        "untested"
+    }
+    assert words_of(tmp_path, "overview").count("Not confirmed") == 3
+    assert "at least 59 permutations" in words_of(tmp_path, "overview")
+
+
+def test_a_run_without_baselines_has_a_report(tmp_path):
+    write_run(run(study(), LassoClassifier(n_markers=4), baselines=False), tmp_path)
+    assert summary_of(tmp_path)["baselines"] == [] and "baseline" not in words_of(
+        tmp_path, "methods"
+    )
+    assert "logistic lasso" in words_of(tmp_path, "methods")
 
 
 def test_the_run_id_follows_options_and_contents_but_not_names():
@@ -152,12 +175,12 @@ def test_the_run_id_follows_options_and_contents_but_not_names():
 
 def test_a_run_from_python_is_known_by_its_data_and_options():
     analysis = result("clinical")
-    study = analysis.study
+    read = analysis.study
     variants = [
         analysis,
-        replace(analysis, study=replace(study, X=study.X.assign(P3=study.X["P3"] + 1))),
-        replace(analysis, study=replace(study, X=study.X.assign(smoking="never"))),
-        replace(analysis, study=replace(study, y=1 - study.y)),
+        replace(analysis, study=replace(read, X=read.X.assign(P3=read.X["P3"] + 1))),
+        replace(analysis, study=replace(read, X=read.X.assign(smoking="never"))),
+        replace(analysis, study=replace(read, y=1 - read.y)),
         replace(analysis, classifier=replace(analysis.classifier, cv=3)),
     ]
     ids = [fingerprint.of_analyses([variant]).run_id for variant in [*variants, analysis]]

@@ -252,7 +252,7 @@ def test_a_wide_matrix_is_not_copied(monkeypatch):
         ({"train_fraction": 1}, "train_fraction"),
         ({"train_fraction": 0.01}, "a training set of 1%"),
         ({"n_jobs": 0}, "number of jobs"),
-        ({"n_jobs": "all"}, "number of jobs"),
+        ({"n_jobs": "all"}, "n_jobs must be a whole number"),
         ({"groups": [1, 2]}, "groups must have one value"),
     ],
 )

@@ -51,7 +51,7 @@ def _tie(batches: pd.Series, study: Study) -> str | None:
     """The counts of the most one-sided batches, if batch and class go together."""
     codes, names = pd.factorize(batches)
     strata, groups = study.strata, study.design.groups
-    if not goes_with_label(codes, strata, groups and groups.codes):
+    if not goes_with_label(codes, strata, None if groups is None else groups.codes):
         return None
     counts = pd.crosstab(codes, strata)
     surplus = (counts - np.outer(counts.sum(axis=1), counts.sum()) / len(codes)).abs().sum(axis=1)

@@ -1,7 +1,16 @@
 """The figures of the report, one journal column wide and safe for colour-blind readers.
 
-Each function returns a `Chart`: a matplotlib Figure that also carries the table behind it. None
-of them uses pyplot or changes rcParams.
+None of the functions uses pyplot or changes rcParams. They all have this form:
+
+Parameters
+----------
+result : Analysis, ValidationResult, Evaluation or fitted classifier
+    Whichever of them the function's signature names.
+
+Returns
+-------
+Chart
+    A matplotlib Figure that also carries the table behind it.
 """
 
 from rocpanel.plots.chart import Chart

@@ -15,9 +15,10 @@ class Provenance:
 
     Attributes
     ----------
-    command : the shell command, or None for a run from Python.
-    options : everything that can change the result, by name.
-    inputs : each input file's name and SHA-256.
+    command : str or None
+        The shell command, or None for a run from Python.
+    options, inputs : mapping
+        Everything that can change the result, by name; and each input file's name and SHA-256.
     """
 
     command: str | None = None

@@ -29,8 +29,10 @@ def partial_auc(
 ) -> float:
     """The area under the curve between `specificity` and 1, so at most 1 - `specificity`.
 
-    `mcclish` rescales it so that chance is 0.5 and a perfect score is 1. A curve that runs
-    under the diagonal then gets less than 0.5.
+    Parameters
+    ----------
+    mcclish : bool
+        Rescale it so that chance is 0.5 and a perfect score is 1.
     """
     check_proportion("specificity", specificity)
     width = 1 - specificity

@@ -14,10 +14,11 @@ class RocCurve:
 
     Attributes
     ----------
-    cutoffs : falling; a sample is called a case where its score is above the cut-off. Each lies
-        midway between two neighbouring scores. The first is the highest score, and the last is
-        just under the lowest.
-    sensitivity, specificity : at each cut-off.
+    cutoffs : ndarray
+        Falling, each midway between two neighbouring scores. The first is the highest score, and
+        the last is just under the lowest. A sample above the cut-off is called a case.
+    sensitivity, specificity : ndarray
+        At each cut-off.
     """
 
     cutoffs: np.ndarray

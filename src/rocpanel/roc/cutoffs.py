@@ -37,7 +37,10 @@ def cost_cutoff(
 ) -> OperatingPoint:
     """The lowest expected cost at a prevalence. Of several, the highest cut-off.
 
-    `cost_ratio` is the cost of a missed case over that of a false alarm.
+    Parameters
+    ----------
+    cost_ratio : float
+        The cost of a missed case over that of a false alarm.
     """
     check_proportion("prevalence", prevalence, ends=False)
     if not 0 < cost_ratio < np.inf:

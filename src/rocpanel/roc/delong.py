@@ -51,9 +51,14 @@ def delong_interval(
 ) -> AucInterval:
     """The AUC with an interval inside [0, 1].
 
-    "score" is `score_interval`, widened to DeLong's variance where that is larger, with each
-    group counted once in a class. It has width at perfect separation. "wald" is the AUC plus
-    and minus z standard errors, clipped, as pROC gives it; it is too narrow near 0 and 1.
+    Parameters
+    ----------
+    y, scores, groups : array-like of shape (n_samples,)
+        1 for a case, a score that rises with disease, and optionally each sample's patient.
+    level : float
+    method : {"score", "wald"}
+        "score" is `score_interval`, widened to DeLong's variance where that is larger. It has
+        width at perfect separation. "wald" is pROC's, which is too narrow near 0 and 1.
     """
     if method not in ("score", "wald"):
         raise InputError(f"method must be 'score' or 'wald', not {method!r}.")
@@ -81,8 +86,11 @@ def delong_test(
 ) -> AucComparison:
     """The two-sided paired test that scores `a` and `b` have the same AUC.
 
-    Equal AUCs give p = 1. Unequal ones with no variance, as for a perfect score against a
-    constant one, cannot be tested: z and p are NaN.
+    Returns
+    -------
+    AucComparison
+        Equal AUCs give p = 1. Unequal ones with no variance, as for a perfect score against a
+        constant one, cannot be tested: z and p are NaN.
     """
     is_case, first = two_classes(y, a)
     _, second = two_classes(y, b)

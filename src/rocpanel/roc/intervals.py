@@ -46,9 +46,12 @@ def score_interval(
     """Every true AUC `t` from which the observed one is within z standard errors.
 
     The bounds solve (auc - t)^2 = z^2 c V(t). V is the Hanley-McNeil variance with both of its
-    class-size multipliers set to n / 2 - 1. `variance` is a measured one, such as DeLong's or
-    Nadeau and Bengio's, and can only widen the interval: c = max(1, variance / V(auc)), or 1
-    where V(auc) is 0.
+    class-size multipliers set to n / 2 - 1.
+
+    Parameters
+    ----------
+    variance : float
+        A measured one, such as DeLong's. It can only widen: c = max(1, variance / V(auc)).
     """
     from scipy.optimize import brentq  # a slow import, which scoring a sample does not need
 

@@ -1,25 +1,19 @@
 """`rocpanel run`: choose and validate a panel, and write its report and locked model."""
 
-from typing import Any
-
-import pandas as pd
-
-from rocpanel.analysis import Analysis, analyse, class_pairs, pairwise_table
+from rocpanel.analysis import Analysis, PairwiseAnalysis, analyse, analyse_pairs
 from rocpanel.cli import terminal
 from rocpanel.cli.call import Call
 from rocpanel.cli.record import results_of
 from rocpanel.common.names import counted
 from rocpanel.compiled import on_first_compilation
-from rocpanel.estimators import BasePanel
 from rocpanel.estimators.choice import classifier_for
-from rocpanel.inspection import inspect_study, require_no_leaks
+from rocpanel.inspection import inspect_study
 from rocpanel.options.classifiers import METHOD_OPTIONS, ClassifierOptions, MethodOptions
 from rocpanel.options.reading import ReadOptions
 from rocpanel.options.validation import SplitOptions, ValidationOptions
 from rocpanel.readers.name_files import read_candidates
 from rocpanel.readers.purposes import read_for_pairs, read_for_training
 from rocpanel.report import write_pairwise, write_run
-from rocpanel.study import Study
 
 _PAIRWISE_FILES = ("report.html", "summary.json", "pairwise.csv")
 _FILES = ("report.html", "summary.json", "model.json", "panel.csv", "splits.csv", "substitutes.csv")
@@ -49,52 +43,24 @@ def execute(call: Call) -> None:
     folder, provenance = results_of(call, ReadOptions, SplitOptions, *panel)
     with folder.claim(_PAIRWISE_FILES if pairwise else _FILES) as staging:
         terminal.announce(study)
-        analyses = _analyse_each(
-            list(class_pairs(study)) if pairwise else [study],
-            classifier,
-            checkpoint=folder.checkpoint,
-            **call.keywords(ValidationOptions),
-        )
-        if pairwise:
-            write_pairwise(analyses, staging, provenance)
-        else:
-            write_run(analyses[0], staging, provenance)
+        inspection = inspect_study(study)
+        options = call.keywords(ValidationOptions) | {"checkpoint": folder.checkpoint}
+        result: Analysis | PairwiseAnalysis
+        if not inspection.leaks:  # which stop the run, and are said then
+            terminal.warn(*inspection.warnings)
+        with on_first_compilation(lambda: terminal.note(_COMPILING)):
+            if pairwise:
+                result = analyse_pairs(study, classifier, announce=terminal.note, **options)
+                write_pairwise(result, staging, provenance)
+            else:
+                result = analyse(study, classifier, inspection=inspection, **options)
+                write_run(result, staging, provenance)
 
-    terminal.result(f"\n{_pairs_text(analyses) if pairwise else analyses[0]}\n")
-    if warnings := {sentence for analysis in analyses for sentence in analysis.warnings}:
-        terminal.result(f"This result has {counted(len(warnings), 'warning')}: see the report.")
+    terminal.warn(*result.warnings)
+    terminal.result(f"\n{result}\n")
+    if result.warnings:
+        count = counted(len(set(result.warnings)), "warning")
+        terminal.result(f"This result has {count}: see the report.")
     if not pairwise:
         terminal.result(f"Model:  {folder.path / 'model.json'}")
     terminal.result(f"Report: {folder.path / 'report.html'}")
-
-
-def _analyse_each(studies: list[Study], classifier: BasePanel, **options: Any) -> list[Analysis]:
-    """All that is wrong with any of the studies is said before the first is fitted."""
-    inspections = [inspect_study(study) for study in studies]
-    for inspection in inspections:
-        require_no_leaks(inspection)
-    terminal.warn(*(sentence for inspection in inspections for sentence in inspection.warnings))
-    analyses = []
-    with on_first_compilation(lambda: terminal.note(_COMPILING)):
-        for number, (study, inspection) in enumerate(zip(studies, inspections, strict=True), 1):
-            if len(studies) > 1:
-                control, case = study.classes
-                terminal.note(f"Pair {number} of {len(studies)}: {case} against {control}.")
-            analyses.append(analyse(study, classifier, inspection=inspection, **options))
-            terminal.warn(*analyses[-1].warnings)
-    return analyses
-
-
-def _pairs_text(analyses: list[Analysis]) -> str:
-    pairs = pairwise_table(analyses)
-    bounds = zip(pairs["auc_low"], pairs["auc_high"], strict=True)
-    columns = {
-        "Case": pairs["case"],
-        "Control": pairs["control"],
-        "Held-out AUC": pairs["auc"].map("{:.3f}".format),
-        "95% interval": [f"{low:.3f} to {high:.3f}" for low, high in bounds],
-        "p (Holm)": pairs["p_holm"].map("{:.3g}".format).replace("nan", "not tested"),
-        "Markers": pairs["n_markers"],
-        "Verdict": pairs["verdict"].str.replace("_", " "),
-    }
-    return str(pd.DataFrame(columns).to_string(index=False))
