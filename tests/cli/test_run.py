@@ -6,8 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from rocpanel import PanelClassifier, analysis, load_model, read_study, validate
-from rocpanel.cli.commands import run
+from rocpanel import PanelClassifier, load_model, read_study, validate
 
 RUN = "run cohort.csv --out out --label label --case case"
 STAGES = "run cohort.csv --out out --label stage"
@@ -81,7 +80,7 @@ def test_bad_input_is_named_and_leaves_nothing(refused, line, message):
 
 def test_a_leak_stops_the_run_before_any_fit(cohort, refused, monkeypatch):
     cohort.assign(coded=(cohort["label"] == "case").astype(int)).to_csv("cohort.csv", index=False)
-    monkeypatch.delattr(run, "analyse")
+    monkeypatch.delattr("rocpanel.analysis.whole.validate")
     assert "--exclude coded" in refused(RUN)
 
 
@@ -97,7 +96,9 @@ def test_warnings_come_once_and_before_the_long_work(
         return validate(*arguments, **options)
 
     monkeypatch.setattr("rocpanel.analysis.whole.validate", validating)
-    monkeypatch.delattr(analysis, "inspect_study")  # the command has inspected it already
+    monkeypatch.delattr(
+        "rocpanel.analysis.whole.inspect_study"
+    )  # the command has inspected it already
     status, out, after = rocpanel(RUN)
     assert status == 0
     assert "Warning: Left out 1 sample with no label" in before[0]
