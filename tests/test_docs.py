@@ -46,7 +46,7 @@ def few_splits():
         return validate(*arguments, **(options | capped))
 
     with pytest.MonkeyPatch.context() as patch:
-        for module in (rocpanel.validation, rocpanel.analysis):
+        for module in (rocpanel.validation, rocpanel.analysis.whole):
             patch.setattr(module, "validate", quickly)
         yield
 

@@ -35,6 +35,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def class_sizes(counts: dict[str, int]) -> str:
+    return ", ".join(f"{listing([name])} {count:,}" for name, count in counts.items())
+
+
 def repeated(names: Iterable[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
 

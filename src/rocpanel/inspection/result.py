@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocpanel.common.names import counted, listing
+from rocpanel.common.names import class_sizes, counted, listing
 from rocpanel.inspection.copies import NearCopy
 from rocpanel.inspection.leaks import Leak
 from rocpanel.inspection.values import Scale
@@ -20,10 +20,6 @@ _KNOWN = {
 
 def _percent(share: float) -> str:
     return "under 0.1%" if 0 < share < 0.001 else f"{share:.1%}"
-
-
-def _tally(counts: dict[str, int]) -> str:
-    return ", ".join(f"{listing([name])} {count:,}" for name, count in counts.items())
 
 
 @dataclass(frozen=True)
@@ -108,7 +104,7 @@ class Inspection:
         }
         sections = {
             "Could be the label": [
-                f"{name}: {_tally(sizes)}" for name, sizes in self.candidate_labels.items()
+                f"{name}: {class_sizes(sizes)}" for name, sizes in self.candidate_labels.items()
             ],
             "Left out": [
                 f"{counted(len(left.names), left.kind)} ({left.reason}): {listing(left.names)}"

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import listing
+from rocpanel.common.names import class_sizes, listing
 from rocpanel.outcomes.calibration import Calibration
 from rocpanel.roc.intervals import Interval
 
@@ -187,7 +187,7 @@ class Outcome(ABC):
 
     def tally(self, counts: Ints) -> str:
         """The classes and their sizes, in a line."""
-        return ", ".join(f"{name!r} {n:,}" for name, n in zip(self.classes, counts, strict=True))
+        return class_sizes(dict(zip(self.classes, counts, strict=True)))
 
     @property
     @abstractmethod

@@ -13,7 +13,6 @@ from rocpanel.plots.strips import most_markers
 from rocpanel.report.figures import Picture
 from rocpanel.report.formats import FILTERS
 from rocpanel.report.formula import print_formula
-from rocpanel.report.references import References
 from rocpanel.report.summary import Summary, plain, records
 from rocpanel.validation import Evaluation
 from rocpanel.validation.trials.baselines import CLINICAL_BASELINE
@@ -77,14 +76,18 @@ def _render(page: str, summary: Summary, pictures: Pictures, **content: Any) -> 
             value = value[int(key) if key.isdigit() else key]
         return Markup('<span data-key="{}">{}</span>').format(path, FILTERS[style](value))
 
-    references = References()
+    def cite(key: str) -> Markup:
+        position = cited.setdefault(key, len(cited) + 1)
+        return Markup('<a class="cite" href="#ref-{0}">[{0}]</a>').format(position)
+
+    cited: dict[str, int] = {}
     return _TEMPLATES.get_template(page).render(
         content,
         s=summary,
         pictures=pictures,
         number=number,
-        cite=references.cite,
-        cited=references.cited,
+        cite=cite,
+        cited=cited,
         next_figure=count(1).__next__,
         next_table=count(1).__next__,
     )
