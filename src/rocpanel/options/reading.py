@@ -44,6 +44,18 @@ class SampleOptions:
         "COLUMN=VALUE",
         typed=Texts,
     )
+    join: tuple[Path, ...] = option(
+        (), "More features of the same samples, such as another ion mode or omics layer.", "FILE"
+    )
+    feature_id: str | None = option(
+        None, "The column that identifies a feature, where samples are in columns.", "COLUMN"
+    )
+    feature_name: str | None = option(
+        None, "The column to show beside the id, such as a gene symbol.", "COLUMN"
+    )
+    qc: str | None = option(
+        None, "The label of pooled QC injections. Features that vary in them are dropped.", "VALUE"
+    )
     exclude: Texts = option((), "Names or patterns of columns that are never markers.", "GLOB")
 
 
@@ -85,7 +97,7 @@ class FormatOptions:
     )
     sheet: str | None = option(None, "The sheet of a workbook.", "NAME")
     layer: str | None = option(
-        None, "A layer of an h5ad file (or raw), or a block of MaxQuant intensities.", "NAME"
+        None, "A layer of an h5ad file (or raw), or a program's kind of value.", "NAME"
     )
     decimal: str | None = option(None, "The decimal mark, '.' or ','.", "MARK")
     encoding: str | None = option(None, "The text encoding, such as cp1252.", "NAME")
@@ -102,6 +114,8 @@ class ReadOptions(FormatOptions, DesignOptions, SampleOptions, LabelOptions):
                 object.__setattr__(self, each.name, _as_texts(value))
             elif each.type == Path | None and value is not None:
                 object.__setattr__(self, each.name, Path(value).expanduser())
+        files = tuple(Path(name).expanduser() for name in _as_texts(self.join))
+        object.__setattr__(self, "join", files)
         object.__setattr__(self, "where", _conditions(self.where))
 
         if bool(self.case or self.control) + bool(self.multiclass or self.order) > 1:

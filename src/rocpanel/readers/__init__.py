@@ -10,7 +10,7 @@ from typing import Any
 
 from rocpanel.options.declaring import documented
 from rocpanel.readers.assembly.study import assemble
-from rocpanel.readers.formats.recognition import read_arrangement
+from rocpanel.readers.formats.recognition import read_arrangement, read_joined_files
 from rocpanel.readers.request import Account, Request
 from rocpanel.study import Study
 
@@ -42,4 +42,5 @@ def read_study(path: str | PathLike[str], **options: Any) -> Study:
     request = Request(**options)
     account = Account()
     arranged, sample_sheet = read_arrangement(Path(path).expanduser(), request, account)
-    return assemble(arranged, request, sample_sheet, account)
+    others = read_joined_files(arranged, request, account)
+    return assemble(arranged, others, request, sample_sheet, account)

@@ -8,7 +8,7 @@ from pathlib import Path
 from rocpanel.common.errors import InputError, PanelWarning
 from rocpanel.common.names import listing, spellings
 from rocpanel.readers.files.delimited import find_separator
-from rocpanel.readers.files.source import container, open_lines
+from rocpanel.readers.files.source import content, open_lines
 from rocpanel.readers.request import Account
 
 
@@ -54,7 +54,7 @@ def read_mapping(path: Path | None, needed: list[str]) -> dict[str, str]:
 
 def _rows(path: Path) -> list[tuple[str, list[str]]]:
     """Each line that is not empty, whole and as cells. A space never ends a name."""
-    if container(path) in ("xlsx", "xls", "parquet", "hdf5"):
+    if content(path) != "text":
         raise InputError(f"{path.name} must be plain text. Save it as CSV.")
     with open_lines(path, None, Account()) as numbered:
         lines = [line.rstrip() for _, line in numbered if line.strip(",; \t\n")]

@@ -14,6 +14,11 @@ ID_HEADING = re.compile(
     re.IGNORECASE,
 )
 LABEL_HEADING = re.compile(r"#?(label|class|group|phenotype|condition)s?", re.IGNORECASE)
+# The closing rows of HTSeq, old and new, and the like rows of STAR, featureCounts and HUMAnN.
+TALLY_OF_READS = (
+    r"^(X?__)?(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)$"
+    r"|^N_(unmapped|multimapping|noFeature|ambiguous)$|^Unassigned_|^UN(MAPPED|INTEGRATED)$"
+)
 
 
 def make_unique(names: Sequence[str]) -> list[str]:
@@ -34,18 +39,29 @@ def make_unique(names: Sequence[str]) -> list[str]:
     return unique
 
 
+# What a program adds to a run's name: the file's ending and anything after it, or a quantity.
 _RUN_ENDING = re.compile(
     r"([._]?Aligned)?(\.(sortedByCoord|out|sorted|markdup|dedup))*"
-    r"\.(bam|sam|cram|raw|mzml|wiff2?|d|dia)(\.dia)?$",
+    r"\.(bam|sam|cram|raw|mzx?ml|wiff2?|d|dia|cdf|htrms|rcc|cel)"
+    r"(\.dia|\.gz|[ .]Peak[ .](area|height)|\.(PG|PEP|EG)\..+)?$"
+    r"|[ .]Peak[ .](area|height)$|\.PG\.\w*Quantity$|[._]?ReadsPerGene(\.out\.tab)?$",
     re.IGNORECASE,
 )
+# Spectronaut's number for a run, as it is and as R spells it.
+_RUN_NUMBER = re.compile(r"^(\[\d+\] |X\.\d+\.\.)")
+
+
+def heading_key(heading: str) -> str:
+    """A heading without the case, spaces and signs that differ between programs and versions."""
+    return re.sub(r"[\W_]+", "", heading.lower())
 
 
 def run_stem(path: str) -> str:
-    """An instrument or alignment file's name without its folders and ending."""
-    if not _RUN_ENDING.search(path):
-        return path
-    return _RUN_ENDING.sub("", re.split(r"[\\/]", path)[-1]) or path
+    """A run's name without its folders, its ending, and what a program put round them."""
+    name = _RUN_NUMBER.sub("", path)
+    if not _RUN_ENDING.search(name):
+        return name
+    return _RUN_ENDING.sub("", re.split(r"[\\/]", name)[-1]) or path
 
 
 def run_stems(paths: Sequence[str]) -> list[str]:

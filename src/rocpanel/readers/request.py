@@ -1,8 +1,9 @@
 """What the user asked for, and the running account of what was done about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from rocpanel.common.names import counted, listing
 from rocpanel.options.declaring import option
 from rocpanel.options.reading import ReadOptions, Texts
 from rocpanel.study import Exclusion, Schema
@@ -19,10 +20,20 @@ class Request(ReadOptions):
         flag=None,
     )
 
+    # Whether this is the request for a `join` file, in which an option holds only if it fits.
+    is_joined: bool = field(default=False, init=False)
+
     def __post_init__(self) -> None:
         super().__post_init__()
         needed = self.schema.covariates if self.schema else ()
         object.__setattr__(self, "covariates", tuple(dict.fromkeys([*self.covariates, *needed])))
+
+    def for_joined_file(self) -> "Request":
+        joined = replace(
+            self, samples=None, sheet=None, layer=None, orientation=None, id=None, where={}
+        )
+        object.__setattr__(joined, "is_joined", True)
+        return joined
 
     @property
     def is_scoring(self) -> bool:
@@ -59,3 +70,12 @@ class Account:
     def drop(self, kind: Literal["sample", "feature"], reason: str, names: list[str]) -> None:
         if names:
             self.exclusions.append(Exclusion(kind, reason, tuple(names)))
+
+    def leave_out(self, reason: str, samples: list[str], worded: str = "") -> None:
+        """Drop samples that nobody asked to have dropped, and so warn of it."""
+        self.drop("sample", reason, samples)
+        if samples:
+            self.warnings.append(
+                f"Left out {counted(len(samples), 'sample')} {worded or reason}: "
+                f"{listing(samples)}."
+            )

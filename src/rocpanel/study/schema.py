@@ -1,9 +1,10 @@
 """What each column is: decided once, when a table is read, and kept in the model."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
 from rocpanel.common.names import shorten
@@ -35,11 +36,14 @@ class Schema:
         The names to show beside the ids, such as gene symbols.
     ambiguous : frozenset of str
         Ids that more than one column had in the file, before a suffix told them apart.
+    blocks : tuple of int
+        The number of features from each joined file, in column order. Empty for one file.
     """
 
     covariates: Mapping[str, ColumnType] = field(default_factory=dict)
     names: Mapping[str, str] = field(default_factory=dict)
     ambiguous: frozenset[str] = frozenset()
+    blocks: tuple[int, ...] = ()
 
     def __getitem__(self, id: str) -> Column:
         name = self.names.get(id, id)
@@ -62,7 +66,13 @@ class Schema:
             for id in ids
             if id not in self.covariates
         }
-        return type(self)({**self.covariates, **found}, self.names, self.ambiguous)
+        block_of = np.searchsorted(
+            np.cumsum(self.blocks), table.columns.get_indexer(list(found)), "right"
+        )
+        blocks = tuple(
+            size - int((block_of == place).sum()) for place, size in enumerate(self.blocks)
+        )
+        return replace(self, covariates={**self.covariates, **found}, blocks=blocks)
 
     def restricted_to(self, ids: Iterable[str]) -> Self:
         kept = list(ids)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -42,10 +42,13 @@ class Study:
         -1 where a cell was below a limit of detection, 1 where it was above one, and otherwise 0.
         `X` holds the limit there, or NaN if the file did not state it. None if there is no such
         cell.
+    quality_controls : DataFrame or None
+        The values of the pooled QC injections, with the feature columns of `X`.
     metadata : DataFrame
         The sample columns that are not in `X`, as text.
     preprocessing : dict
-        What the format knows about the values, as arguments for a classifier.
+        What the format knows about the values, as arguments for a classifier. Where joined files
+        differ, `counts` and `log` are tuples, with a bool or "auto" for each of `schema.blocks`.
     format, orientation, source : str
         How the file was read, in words, and its name.
     exclusions : tuple of Exclusion
@@ -62,8 +65,9 @@ class Study:
     design: Design = field(default_factory=Design)
     schema: Schema = field(default_factory=Schema)
     censoring: np.ndarray | None = None
+    quality_controls: pd.DataFrame | None = None
     metadata: pd.DataFrame = field(default_factory=pd.DataFrame)
-    preprocessing: dict[str, bool] = field(default_factory=dict)
+    preprocessing: dict[str, Any] = field(default_factory=dict)
     format: str = "table"
     orientation: str = "samples in rows"
     exclusions: tuple[Exclusion, ...] = ()

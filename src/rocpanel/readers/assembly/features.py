@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import translate
+from itertools import product
 from unicodedata import normalize
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, fold, listing, repeated
 from rocpanel.readers.assembly.values import not_a_number
+from rocpanel.readers.cells.numbers import as_cells, matches
 from rocpanel.readers.cells.words import ABOVE, BELOW, TEXT
 from rocpanel.readers.formats.arrangement import IN_ROWS, Arrangement, texts
-from rocpanel.readers.names import make_unique
+from rocpanel.readers.names import TALLY_OF_READS
 from rocpanel.readers.request import Account, Request
 
 # More than this many set-aside columns are a block of features, and not facts about samples.
@@ -23,15 +25,17 @@ _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"\d{{4}}-\d\d-\d\d|\d\d?-{_MONTH}(-\d+)?|{_MONTH}-\d\d", re.IGNORECASE)
 
 
-def _excluded(names: list[str], patterns: tuple[str, ...], account: Account) -> np.ndarray:
-    chosen = np.zeros(len(names), dtype=bool)
+def _excluded(arranged: Arrangement, patterns: tuple[str, ...], account: Account) -> np.ndarray:
+    """The columns whose ids match a pattern; or, where none does, whose names do."""
+    chosen = np.zeros(len(arranged.names), dtype=bool)
+    shown = [] if arranged.display is None else arranged.display[arranged.columns].tolist()
     for pattern in patterns:
         # The name itself comes first, since `conc [mg/l]` is not meant as a pattern.
         expression = f"{re.escape(pattern.strip())}\\Z|{translate(pattern.strip())}"
-        for flags in (0, re.IGNORECASE):
-            matches = list(map(bool, map(re.compile(expression, flags).match, names)))
-            if any(matches):
-                chosen |= matches
+        for names, flags in product((arranged.names, shown), (0, re.IGNORECASE)):
+            found = list(map(bool, map(re.compile(expression, flags).match, names)))
+            if any(found):
+                chosen |= found
                 break
         else:
             account.notes.append(f"--exclude {pattern!r} matches no column of values.")
@@ -70,9 +74,12 @@ def choose_features(
         f"number {column + 1}" for column in arranged.columns[unnamed & (numbers + words > 0)]
     ]
     account.drop("feature", "no name", places)
-    excluded = free & ~unnamed & _excluded(arranged.names, request.exclude, account)
+    excluded = free & ~unnamed & _excluded(arranged, request.exclude, account)
     account.drop("feature", "matched --exclude", names[excluded].tolist())
     free &= ~unnamed & ~excluded
+    tallies = free & matches(as_cells(names), TALLY_OF_READS)
+    account.drop("feature", "a count of reads that belong to no gene", names[tallies].tolist())
+    free &= ~tallies
 
     needed = {fold(name) for name in request.markers + request.measured}
     is_text = np.zeros(len(names), dtype=bool)
@@ -98,10 +105,9 @@ def name_features(arranged: Arrangement, positions: np.ndarray, account: Account
             f"{listing(dates)}. A spreadsheet does this to genes such as SEPT2 and MARCH1. "
             "They are kept under these names; restore the real ones from the source."
         )
-    if len(set(names)) == len(names):
-        return names
-    account.warnings.append(
-        f"{arranged.source} has several features named {listing(repeated(names))}. Each is kept, "
-        "with .1, .2 after the repeats, so a file to be scored must have them in the same order."
-    )
-    return make_unique(names)
+    if twice := repeated(names):
+        account.warnings.append(
+            f"{arranged.source} has several features named {listing(twice)}. Each is kept, with "
+            ".1, .2 after the repeats, so a file to be scored must have them in the same order."
+        )
+    return names

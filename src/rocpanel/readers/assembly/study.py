@@ -5,17 +5,29 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from rocpanel.common.arrays import Flags
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import absent, counted, find, listing, repeated, value_key
 from rocpanel.outcomes import outcome_of
-from rocpanel.readers.assembly.features import choose_features, name_features
-from rocpanel.readers.assembly.values import extract_values
+from rocpanel.readers.assembly.blocks import (
+    FEWEST_INJECTIONS,
+    Block,
+    known_of_all,
+    read_block,
+    read_joined,
+    rows_in,
+    side_by_side,
+    steady_in_controls,
+    told_apart,
+)
+from rocpanel.readers.assembly.features import choose_features
 from rocpanel.readers.formats.arrangement import Arrangement
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.samples.columns import read_covariate, read_factor, require_variation
-from rocpanel.readers.samples.labels import assign_classes, select
+from rocpanel.readers.samples.labels import assign_classes, select, tally
 from rocpanel.readers.samples.sheet import SampleSheet
 from rocpanel.study import Design, Schema, Study
+from rocpanel.study.schema import ColumnType
 
 
 class _SampleColumns:
@@ -62,20 +74,64 @@ def _too_few(source: str, count: int) -> InputError:
     )
 
 
+def _controls(arranged: Arrangement, columns: _SampleColumns, request: Request) -> Flags:
+    """The QC injections: by the label, or else by any other column that has their name."""
+    if request.qc is None:
+        return np.zeros(len(arranged.samples), dtype=bool)
+    labels = [columns.get("--label", request.label)[1]] if request.label else []
+    for values in [*labels, *columns.annotations.values()]:
+        found = np.array([value_key(value) == value_key(request.qc) for value in values])
+        if found.sum() >= FEWEST_INJECTIONS or (found.any() and request.is_scoring):
+            return found
+    seen = f" The labels are {tally(labels[0].tolist())}." if labels else " Give --label too."
+    raise InputError(
+        f"--qc needs at least {FEWEST_INJECTIONS} injections labelled {request.qc!r}, and "
+        f"{columns.source} has fewer.{seen}"
+    )
+
+
+def _schema(blocks: list[Block], covariates: dict[str, ColumnType]) -> Schema:
+    names, ambiguous = dict[str, str](), set[str]()
+    for block in blocks:
+        shown = (block.names != "") & (block.names != block.unique_ids)
+        names.update(zip(block.unique_ids[shown], block.names[shown], strict=True))
+        ambiguous.update(block.unique_ids[pd.Index(block.ids).duplicated(False)])
+    sizes = tuple(len(block.ids) for block in blocks) if len(blocks) > 1 else ()
+    return Schema(covariates, names, frozenset(ambiguous), sizes)
+
+
 def assemble(
     arranged: Arrangement,
+    others: list[Arrangement],
     request: Request,
     sheet: SampleSheet | None,
     account: Account,
 ) -> Study:
+    """The study of `arranged`, with the features of the `others` beside its own."""
     samples = arranged.samples
     if len(samples) < 1 + request.wants_labels:
         raise _too_few(arranged.source, len(samples))
     kept, joined = np.ones(len(samples), dtype=bool), dict[str, np.ndarray]()
     if sheet is not None:
-        kept, joined = sheet.join(samples, arranged.source, account)
+        spelled = [samples] if arranged.headings is None else [samples, arranged.headings]
+        kept, joined = sheet.join(max(spelled, key=sheet.count_matches), arranged.source, account)
     columns = _SampleColumns(arranged, joined, sheet.name if sheet else None)
     source = columns.source
+
+    controls = _controls(arranged, columns, request)
+    account.drop("sample", "QC injection", samples[controls].tolist())
+    kept &= ~controls
+    places = [rows_in(other, samples, account) for other in others]
+    for other, place in zip(others, places, strict=True):
+        if (place < 0).all():
+            raise InputError(
+                f"No sample of {arranged.source} ({listing(samples, 3)}) is in {other.source} "
+                f"({listing(other.samples, 3)}), given as --join. Spell the ids alike in both."
+            )
+        lost, unused = kept & (place < 0), np.delete(other.samples, place[place >= 0])
+        account.leave_out(f"in {arranged.source} but not in {other.source}", samples[lost].tolist())
+        account.leave_out(f"in {other.source} but not in {arranged.source}", unused.tolist())
+        kept &= ~lost
 
     for column, wanted in request.where.items():
         if column not in arranged.filtered:
@@ -138,9 +194,17 @@ def assemble(
             f"{listing(arranged.names)}. Check --exclude and --orientation; if it is a sample "
             "sheet, give it as --samples."
         )
-    names = name_features(arranged, positions, account)
-    matrix, censoring = extract_values(arranged, kept, positions, account)
-    X = pd.DataFrame(matrix, index=index, columns=names, copy=False)
+    rows, n = np.concatenate([np.flatnonzero(kept), np.flatnonzero(controls)]), len(index)
+    blocks = [read_block(arranged, rows, positions, account)]
+    for other, place in zip(others, places, strict=True):
+        blocks.append(read_joined(other, place[rows], n, request, account))
+    if others:
+        blocks = told_apart(blocks, request.markers)
+    if controls.any() and not request.is_scoring:
+        blocks = [steady_in_controls(block, n, account) for block in blocks]
+    matrix, censoring = side_by_side(blocks)
+    ids = pd.Index(np.concatenate([block.unique_ids for block in blocks]).tolist())
+    X = pd.DataFrame(matrix[:n], index=index, columns=ids, copy=False)
     for name, covariate in covariates.items():
         X[name] = covariate
     metadata = {
@@ -153,10 +217,13 @@ def assemble(
         y=None if y is None else pd.Series(y, index=index, name=label),
         outcome=None if y is None else outcome_of(classes, bool(request.order)),
         design=Design.of(len(X), **design),
-        schema=Schema(covariates=types),
-        censoring=censoring,
+        schema=_schema(blocks, types),
+        censoring=None if censoring is None else censoring[:n],
+        quality_controls=pd.DataFrame(matrix[n:], samples[controls], ids)
+        if controls.any()
+        else None,
         metadata=pd.DataFrame(metadata, index=index),
-        preprocessing=dict(arranged.preprocessing),
+        preprocessing=known_of_all(blocks),
         format=arranged.format,
         orientation=arranged.orientation,
         exclusions=tuple(account.exclusions),
@@ -164,8 +231,8 @@ def assemble(
         warnings=tuple(account.warnings),
         source=arranged.source,
         measured=tuple(
-            X.columns[place]
+            X.columns[position]
             for name in request.measured
-            if (place := find(name, list(X.columns), source)) is not None
+            if (position := find(name, list(X.columns), source)) is not None
         ),
     )

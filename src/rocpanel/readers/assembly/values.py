@@ -47,10 +47,10 @@ def _tally(cells: Cells, uses: Ints, chosen: Flags) -> str:
 
 
 def extract_values(
-    arranged: Arrangement, kept: Flags, positions: Ints, account: Account
+    arranged: Arrangement, samples: Ints, positions: Ints, account: Account
 ) -> tuple[Floats, np.ndarray | None]:
-    """The `kept` samples' values of the features at `positions`, and their censoring."""
-    cells, rows, columns = arranged.cells, arranged.rows[kept], arranged.columns[positions]
+    """The `samples`' values of the features at `positions`, and their censoring."""
+    cells, rows, columns = arranged.cells, arranged.rows[samples], arranged.columns[positions]
     matrix = np.empty((len(rows), len(columns)), dtype=cells.values.dtype)
     censoring = np.zeros(matrix.shape, dtype=np.int8)
     uses, meanings = np.zeros(len(cells.words), dtype=int), np.zeros(len(cells.words), dtype=int)
@@ -59,7 +59,7 @@ def extract_values(
     def first(found: Flags) -> tuple[str, str]:
         """The place and the text of the first of some cells of the tile."""
         row, column = np.argwhere(found)[0]
-        sample, feature = arranged.samples[kept][down][row], positions[across][column]
+        sample, feature = arranged.samples[samples][down][row], positions[across][column]
         return f"sample {sample!r}, feature {arranged.names[feature]!r}", tile.text(column)[row]
 
     for down, across, tile in cells.tiles(rows, columns):
@@ -91,5 +91,6 @@ def extract_values(
             f"{_tally(cells, uses, meanings == TEXT)}. See {first_text}."
         )
     if arranged.preprocessing.get("zero_is_missing"):
-        matrix[matrix == 0] = np.nan
+        zeros = matrix == 0
+        matrix[zeros], censoring[zeros] = np.nan, -1
     return matrix, censoring if censoring.any() else None

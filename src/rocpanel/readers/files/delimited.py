@@ -103,6 +103,14 @@ def _records(lines: Lines, separator: str, source: str) -> Lines:
                     f"{source}, line {number}, has a quote that is not closed ({error}). "
                     "Correct the line, or export the file again if it was cut off."
                 ) from None
+            # A ditto mark opens a quote that the next one closes, and whole rows are lost in it.
+            if any(
+                "\n" in cell and cell.count(separator) >= max(2, len(cells) - 1) for cell in cells
+            ):
+                raise InputError(
+                    f'{source}, line {number}, has a quote (") that takes in the rows below it. '
+                    "If it is a ditto mark or stands for inches, write that out."
+                )
             record = _JOINT.join(cells).replace("\n", " ") + rest.replace(separator, _JOINT)
         if record.lstrip(f"{_JOINT} \n\x1a"):
             yield number, record.rstrip("\n")
@@ -152,7 +160,7 @@ def read_delimited(
     source: str,
     account: Account,
     *,
-    names: Sequence[str],
+    names: Sequence[str] = (),
     decimal: str | None,
     all_text: bool = False,
     titles: bool = True,
@@ -174,9 +182,10 @@ def read_delimited(
         raise HeaderOnly(f"{source} has no table in it. Copy or export it again.")
     rows = [[cell.strip() for cell in record.split(_JOINT)] for _, record in head]
     start = find_header(rows, names) if titles else 0
-    above = [head[place] for place in rows_to_keep(rows[:start], names, source, account)]
+    above = [head[place] for place in rows_to_keep(rows, start, names, source, account)]
     header, remarks = _fit_header(rows[start], rows[start + 1 :]), list[str]()
     records = chain(above, head[start + 1 :], records)
+    facts = rows[:start]
     del first, head, rows
 
     reader, verbatim = CellReader(), Verbatim(header, None if all_text else names)
@@ -205,5 +214,5 @@ def read_delimited(
     shape = (-1, len(header))
     grid = np.frombuffer(values).reshape(shape), np.frombuffer(contents, np.int8).reshape(shape)
     return Table(
-        source, format, header, reader.cells(*grid, marks), np.frombuffer(numbers, np.int64)
+        source, format, header, reader.cells(*grid, marks), np.frombuffer(numbers, np.int64), facts
     )

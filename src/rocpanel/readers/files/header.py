@@ -11,6 +11,8 @@ from rocpanel.readers.request import Account
 
 HEAD_ROWS = 200
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+# The first cell of a header that has rows of facts, and not titles, above it.
+_UNDER_FACTS = ("alignment id", "olinkid")
 
 
 def is_remark(text: str) -> bool:
@@ -58,7 +60,18 @@ def find_header(rows: Sequence[Sequence[str]], names: Sequence[str]) -> int:
     """Which of a file's first non-empty rows is the header, below any titles and comments."""
     width = max(len(_filled(row[: usual_length(rows)])) for row in rows[len(rows) // 2 :])
     wide = [place for place, row in enumerate(rows) if 2 * len(_filled(row)) >= max(width, 2)]
-    wide = [place for place in wide if len(_filled(rows[place])) > 1] or wide or [0]
+    # The corner above the row names may be empty.
+    corner = len(rows[0]) == width == 2 and not rows[0][0]
+    wide = [p for p in wide if len(_filled(rows[p])) > 1 or (p == 0 and corner)] or wide or [0]
+    for place, row in enumerate(rows[:20]):
+        if fold(row[0]) in _UNDER_FACTS or (
+            fold(row[0]) == "file name" and row[-1].endswith(".RCC")
+        ):
+            return place
+    # cBioPortal has a full row of titles, one of types and more, each behind a #.
+    commented = next((place for place, row in enumerate(rows) if not row[0].startswith("#")), 0)
+    if commented and ID_HEADING.fullmatch(rows[commented][0]) and commented in wide:
+        return commented
     keys = {fold(name) for name in names}
 
     def is_named(place: int) -> bool:
@@ -81,10 +94,12 @@ def find_header(rows: Sequence[Sequence[str]], names: Sequence[str]) -> int:
 
 
 def rows_to_keep(
-    above: Sequence[Sequence[str]], names: Sequence[str], source: str, account: Account
+    rows: Sequence[Sequence[str]], header: int, names: Sequence[str], source: str, account: Account
 ) -> list[int]:
     """Those of the rows above the header that were asked for, as a row of labels may be."""
-    keys = {fold(name) for name in names}
+    if fold(rows[header][0]) in _UNDER_FACTS:
+        return []
+    above, keys = rows[:header], {fold(name) for name in names}
     kept = [place for place, row in enumerate(above) if fold(row[0]) in keys]
     titles = [" ".join(_filled(row)) for place, row in enumerate(above) if place not in kept]
     if titles:

@@ -1,6 +1,6 @@
 """A header and the cells under it: what text files, workbooks and Parquet all come down to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,18 +9,19 @@ import numpy as np
 from rocpanel.common.arrays import Flags
 from rocpanel.common.names import find, fold
 from rocpanel.readers.cells.grid import Cells
-from rocpanel.readers.names import ID_HEADING
+from rocpanel.readers.names import ID_HEADING, heading_key
 
 
 @dataclass(frozen=True)
 class Table:
-    """`lines` is each row's number in the file, for messages."""
+    """`lines` is each row's number in the file, and `above` the rows before the header."""
 
     name: str
     format: str
     header: list[str]
     cells: Cells
     lines: np.ndarray
+    above: Sequence[Sequence[str]] = ()
 
     @property
     def rows(self) -> np.ndarray:
@@ -34,6 +35,14 @@ class Table:
     def headings(self) -> list[str]:
         """The header in the form in which names are compared."""
         return [fold(name) for name in self.header]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [heading_key(name) for name in self.header]
+
+    def keyed(self, keys: Iterable[str]) -> list[int]:
+        """The positions of those of these headings that the table has, in the order asked."""
+        return [self.keys.index(key) for key in keys if key in self.keys]
 
     def has(self, *names: str) -> bool:
         return all(fold(name) in self.headings for name in names)

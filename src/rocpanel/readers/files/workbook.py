@@ -168,11 +168,12 @@ def _as_table(
         raise InputError(f"{source} has no rows under a header in {sheet.name!r}. Check --sheet.")
     head = [list(map(_text, sheet.rows[n])) for n in lines[:HEAD_ROWS]]
     start = min(find_header(head, names), len(lines) - 2)
-    above = [lines[place] for place in rows_to_keep(head[:start], names, source, account)]
+    above = [lines[place] for place in rows_to_keep(head, start, names, source, account)]
     _fill_merged(sheet, min([*above, lines[start] + 1]), across=True)
     left = next(
         j for j in range(len(head[0])) if any(sheet.rows[n][j] != "" for n in lines[start:])
     )
+    facts = [row[left:] for row in head[:start]]
     header, lines = head[start][left:], above + lines[start + 1 :]
 
     # Only what was stored as text is parsed: a stored 1.234 is in no doubt, and proves nothing.
@@ -185,7 +186,7 @@ def _as_table(
     values[~is_stored], contents[~is_stored] = reader.read(typed, spelled)
     shape, marks = (len(lines), len(header)), Marks.proved(reader.proofs, given)
     cells = reader.cells(values.reshape(shape), contents.reshape(shape), marks)
-    return Table(source, "Excel workbook", header, cells, np.array(lines) + 1)
+    return Table(source, "Excel workbook", header, cells, np.array(lines) + 1, facts)
 
 
 def read_workbook(

@@ -17,6 +17,8 @@ class Arrangement:
 
     Attributes
     ----------
+    display : a name to show, or "", for each column of `cells`.
+    headings : each sample's heading in full, where a format has shortened it.
     names : the features, and any text columns that stand among them.
     annotations : text columns, a value for each sample, that can never be features.
     own_label : the column that the format sets aside for the class.
@@ -31,10 +33,13 @@ class Arrangement:
     rows: np.ndarray
     names: list[str]
     columns: np.ndarray
+    display: np.ndarray | None = None
+    headings: np.ndarray | None = None
     annotations: dict[str, np.ndarray] = field(default_factory=dict)
     own_label: str | None = None
     preprocessing: dict[str, bool] = field(default_factory=dict)
     filtered: tuple[str, ...] = ()
+    has_layers: bool = False
 
     def text(self, position: int) -> np.ndarray:
         return self.cells.text(self.columns[position])[self.rows]
@@ -45,9 +50,8 @@ def samples_in_columns(
     format: str,
     samples: dict[int, str],
     features: np.ndarray,
+    display: np.ndarray | None = None,
     kept: np.ndarray | None = None,
-    preprocessing: dict[str, bool] | None = None,
-    annotations: dict[str, np.ndarray] | None = None,
 ) -> Arrangement:
     """A table with the `samples` at these columns and one of `features` in each `kept` row."""
     rows = table.rows if kept is None else table.rows[kept]
@@ -60,8 +64,8 @@ def samples_in_columns(
         rows=np.array(list(samples), dtype=int),
         names=features[rows].tolist(),
         columns=rows,
-        annotations=annotations or {},
-        preprocessing=preprocessing or {},
+        display=display,
+        headings=texts([table.header[j] for j in samples]),
     )
 
 

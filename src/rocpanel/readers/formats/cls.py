@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import fold, listing
+from rocpanel.common.names import fold, listing, spellings
 from rocpanel.readers.files.source import Lines
 from rocpanel.readers.formats.arrangement import Arrangement, texts
 from rocpanel.readers.request import Account, Request
@@ -22,7 +22,15 @@ def _meanings(names: list[str], codes: list[str]) -> dict[str, str] | None:
     """
     met = list(dict.fromkeys(codes))
     if not all(code.isdecimal() for code in met):
-        return dict(zip(met, met if set(met) == set(names) else names, strict=True))
+        if len(by_name := spellings(met, names)) == len(met) == len(set(by_name.values())):
+            return by_name
+        # Taken by position, `Normal` would be the first class even where that is `Tumor`.
+        initials = [fold(name)[0] for name in names]
+        crossed = any(
+            fold(code)[0] != own and fold(code)[0] in initials
+            for code, own in zip(met, initials, strict=True)
+        )
+        return None if crossed else dict(zip(met, names, strict=True))
     counted_up = sorted(met, key=int)
     if names in (met, counted_up):
         return dict(zip(met, met, strict=True))
@@ -49,20 +57,21 @@ def read(lines: Lines, source: str, request: Request, account: Account) -> list[
             "Correct the file."
         )
     asked = {fold(value) for value in request.case + request.control + request.order}
+    by_code = asked and asked <= set(map(fold, codes)) - set(map(fold, names))
     meanings = _meanings(names, codes)
     if meanings is None:
         doubt = (
-            f"{source} names the classes {listing(names)}, and its first sample is {codes[0]}. "
-            f"Programs disagree on whether {names[0]!r} is the first code that appears or the "
-            "lowest. Name the classes by their codes, as in --case 1 --control 0, or write the "
+            f"{source} names the classes {listing(names)}, and its first sample is {codes[0]!r}. "
+            f"Programs disagree on whether {names[0]!r} is the first code that appears, or "
+            "another. Name the diseased class by its code with --case, or write the "
             "names in place of the codes on line 3."
         )
-        if request.wants_labels and not (asked and asked <= set(codes) - set(names)):
+        if request.wants_labels and not by_code:
             raise InputError(doubt)
         if not request.wants_labels:
             account.warnings.append(doubt)
         return codes
-    if asked and asked <= set(codes) - set(map(fold, names)):
+    if by_code:
         return codes
     return [meanings[code] for code in codes]
 

@@ -1,11 +1,14 @@
 """GCT 1.2 and 1.3: a version, the counts, then features by samples with their descriptions."""
 
 import re
+from dataclasses import replace
 
 from rocpanel.common.errors import InputError
+from rocpanel.readers.cells.words import MISSING
 from rocpanel.readers.files.delimited import read_delimited
 from rocpanel.readers.files.source import Lines
 from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns
+from rocpanel.readers.formats.identity import identify
 from rocpanel.readers.limits import check_shape
 from rocpanel.readers.request import Account, Request
 
@@ -46,11 +49,12 @@ def read(lines: Lines, source: str, request: Request, account: Account) -> Arran
     annotations = {names[row]: table.cells.T.text(row)[first:] for row in range(annotated_by)}
     for values in annotations.values():
         values[values == _BLANK] = ""
-    return samples_in_columns(
-        table,
-        f"GCT {version}",
-        dict(enumerate(table.header[first:], first)),
-        names,
-        kept=table.rows >= annotated_by,
-        annotations=annotations,
-    )
+    # A value can be blank in the same way.
+    body = table.cells[annotated_by:, first:]
+    blank = body.numbers() == float(_BLANK) if version == "1.3" else False
+    body.values[blank], body.contents[blank] = 0, MISSING
+    ids, shown = identify(table, range(first), [0], request, account)
+    samples = dict(enumerate(table.header[first:], first))
+    kept = table.rows >= annotated_by
+    arranged = samples_in_columns(table, f"GCT {version}", samples, ids, shown, kept)
+    return replace(arranged, annotations=annotations)

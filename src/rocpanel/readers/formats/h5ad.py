@@ -10,10 +10,15 @@ import pandas as pd
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import find, listing
 from rocpanel.readers.cells.grid import Cells
+from rocpanel.readers.files.parquet import table_of_texts
 from rocpanel.readers.files.source import damaged
 from rocpanel.readers.formats.arrangement import IN_ROWS, Arrangement, texts
+from rocpanel.readers.formats.identity import identify
 from rocpanel.readers.limits import check_packing, check_shape
 from rocpanel.readers.request import Account, Request
+
+# In base 2, this is the log of a million million.
+_LARGEST_LOG = 40
 
 
 def _load(path: Path) -> Any:
@@ -45,6 +50,11 @@ def _as_text(values: pd.Series | pd.Index) -> np.ndarray:
     return texts(["" if pd.isna(value) else str(value).strip() for value in values])
 
 
+def _could_be_logs(values: np.ndarray) -> bool:
+    small = np.fmax.reduce(values, axis=None, initial=0) < _LARGEST_LOG
+    return bool(small) and any((row % 1 > 0).any() for row in values)
+
+
 def read(path: Path, request: Request, account: Account) -> Arrangement:
     data = _load(path)
     layers = {"X": data.X, **{name: data.layers[name] for name in data.layers if name}}
@@ -70,7 +80,12 @@ def read(path: Path, request: Request, account: Account) -> Arrangement:
     samples = _as_text(data.obs_names)
     if request.id and (place := find(request.id, list(annotations), path.name)) is not None:
         samples = list(annotations.values())[place]
-    features = data.raw.var_names if layer == "raw" and layer not in data.layers else data.var_names
+    var = data.raw.var if layer == "raw" and layer not in data.layers else data.var
+    columns = {"": var.index, **{str(name): column for name, column in var.items()}}
+    features = table_of_texts(path.name, {name: _as_text(c) for name, c in columns.items()})
+    ids, shown = identify(features, features.columns.tolist(), [0], request, account)
+    # Scanpy leaves its mark whichever layer it logs, so X must look logged too.
+    is_logged = layer == "X" and "log1p" in data.uns and _could_be_logs(values)
     return Arrangement(
         source=path.name,
         format="AnnData",
@@ -78,9 +93,10 @@ def read(path: Path, request: Request, account: Account) -> Arrangement:
         cells=Cells(values, np.zeros(values.shape, dtype=np.int8)),
         samples=samples,
         rows=np.arange(len(samples)),
-        names=_as_text(features).tolist(),
-        columns=np.arange(len(features)),
+        names=ids.tolist(),
+        display=shown,
+        has_layers=True,
+        columns=np.arange(len(ids)),
         annotations=annotations,
-        # Scanpy leaves this mark when it logs X.
-        preprocessing={"log": False} if layer == "X" and "log1p" in data.uns else {},
+        preprocessing={"log": False} if is_logged else {},
     )

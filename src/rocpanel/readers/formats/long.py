@@ -1,13 +1,18 @@
 """A table with a row for each value, turned into samples by features without averaging."""
 
+from dataclasses import replace
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import fold, require
+from rocpanel.common.names import counted, fold, require
 from rocpanel.readers.cells.words import MISSING
 from rocpanel.readers.files.table import Table
 from rocpanel.readers.formats.arrangement import Arrangement
+from rocpanel.readers.formats.identity import Identities, chosen_column, readable_names
+from rocpanel.readers.formats.tools import Tool, meets
 from rocpanel.readers.limits import check_shape
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.samples.labels import select
@@ -35,7 +40,7 @@ def _apply_where(
 def spread(
     table: Table,
     sample_column: int,
-    features: np.ndarray,
+    features: Identities,
     value_column: int,
     kept: np.ndarray,
     request: Request,
@@ -45,7 +50,7 @@ def spread(
     samples = table.cells.text(sample_column)
     filtered = _apply_where(table, request, samples, kept, account)
     rows = table.rows[kept]
-    (down, ids), (across, names) = pd.factorize(samples[rows]), pd.factorize(features[rows])
+    (down, ids), (across, names) = pd.factorize(samples[rows]), pd.factorize(features.ids[rows])
     if (nameless := (ids == "")[down] | (names == "")[across]).any():
         raise InputError(
             f"{table.name}, line {table.lines[rows[nameless][0]]}, lacks its sample or its "
@@ -59,7 +64,12 @@ def spread(
     check_shape(table.name, len(ids), len(names))
     row_of_cell = np.full((len(ids), len(names)), -1)
     row_of_cell[down, across] = rows
-    if len(clashes := np.flatnonzero(row_of_cell[down, across] != rows)):
+    # A report with a row for each peptide repeats its protein's value on every one.
+    values = table.cells[:, [value_column]].numbers()[:, 0]
+    own, kept_value = values[rows], values[row_of_cell[down, across]]
+    if len(
+        clashes := np.flatnonzero((own != kept_value) & ~(np.isnan(own) & np.isnan(kept_value)))
+    ):
         sample, feature = down[clashes[0]], across[clashes[0]]
         raise InputError(
             f"{table.name}, lines {table.lines[rows[clashes[0]]]} and "
@@ -80,8 +90,8 @@ def spread(
             or (column == sample_column and fold(name) not in asked)
         ):
             continue
-        own, first = table.cells[rows, column], table.cells[last[down], column]
-        differing = np.flatnonzero((own.values != first.values) | (own.contents != first.contents))
+        one, other = table.cells[rows, column], table.cells[last[down], column]
+        differing = np.flatnonzero((one.values != other.values) | (one.contents != other.contents))
         if not len(differing):
             annotations[name] = table.cells[last].text(column)
         elif fold(name) in asked:
@@ -99,6 +109,7 @@ def spread(
         rows=np.arange(len(ids)),
         names=names.tolist(),
         columns=np.arange(len(names)),
+        display=features.names[row_of_cell.max(axis=0, initial=-1)],
         annotations=annotations,
         filtered=tuple(filtered),
     )
@@ -110,4 +121,26 @@ def read(table: Table, request: Request, account: Account) -> Arrangement:
         raise InputError("--long takes three different columns: sample, feature and value.")
     sample, feature, value = columns
     kept = np.ones(len(table.lines), dtype=bool)
-    return spread(table, sample, table.cells.text(feature), value, kept, request, account)
+    names = readable_names(table, [], request)
+    features = Identities(table.cells.text(feature), names)
+    return spread(table, sample, features, value, kept, request, account)
+
+
+def read_tool(table: Table, tool: Tool, request: Request, account: Account) -> Arrangement:
+    """A program's report, without the rows that are decoys or were not found with confidence."""
+    value, *_ = tool.chosen_layer(table, request, account)
+    given = chosen_column(table, "--feature-id", request.feature_id, request)
+    ids = table.cells.text([*given, *table.keyed(tool.ids.split())][0])
+    kept = ~meets(table, *chain(*tool.dropped.values())) & (ids != "")
+    for key, highest in tool.at_most.items():
+        for column in table.keyed([key]):
+            kept &= ~(table.cells[:, column].numbers() > highest)
+    if not kept.all():
+        account.notes.append(
+            f"Skipped {counted((~kept).sum(), 'row')} of {table.name} with a decoy, no "
+            "protein or too high a q-value."
+        )
+    features = Identities(ids, readable_names(table, table.columns.tolist(), request))
+    sample = table.keyed(tool.run.split())[0]
+    arranged = spread(table, sample, features, value, kept, request, account)
+    return replace(arranged, format=tool.name, preprocessing=dict(tool.known), has_layers=True)

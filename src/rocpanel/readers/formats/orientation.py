@@ -8,9 +8,10 @@ import numpy as np
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import fold
-from rocpanel.readers.cells.numbers import Marks, parse_numbers
+from rocpanel.readers.cells.numbers import Marks, as_cells, matches, parse_numbers
 from rocpanel.readers.files.table import Table
-from rocpanel.readers.names import ID_HEADING, LABEL_HEADING
+from rocpanel.readers.formats import headings
+from rocpanel.readers.names import ID_HEADING, LABEL_HEADING, TALLY_OF_READS, heading_key
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.samples.sheet import SampleSheet
 
@@ -20,6 +21,14 @@ _FEATURE_HEADING = re.compile(
     r"#?(gene|probe(set)?|protein|peptide|feature|metabolite|compound|transcript|marker|analyte"
     r"|assay|peak|lipid|mirna|otu|symbol|m/?z|id_ref)s?([ ._-]*(id|name|symbol)s?)?"
 )
+_ALSO_OF_SAMPLES = {"name", "accession", "accessionnumber", "protein", "compound", "lipid"}
+_SAMPLE_NAME = (
+    r"(?i)^(TCGA[-.]|GTEX[-.]|(GSM|[SED]R[RS])\d"
+    r"|(s|sample|patient|subject|case|control|ctrl)[ _.-]?\d+$)"
+)
+_FEATURE_NAME = r"(?i)^(ENS[A-Z]*[GTP]\d{6}|cg\d{8}|ILMN_|hsa-|gene_?\d|.*_at$)"
+# Nearly every sample's id has a number in it, and many a gene's has none.
+_NUMBERED_IDS = 0.9
 # Far looser than any match of masses, since this only tells masses from other numbers.
 _MASS_SHIFT = 0.01
 
@@ -90,20 +99,45 @@ class Clues:
         return count_named(markers, self.table.header), self._down_the_side(markers)
 
     def from_id(self) -> Evidence:
-        return bool(self.request.id and not self.sheet and self.table.has(self.request.id)), 0
+        request, has = self.request, self.table.has
+        described = any(name and has(name) for name in (request.feature_id, request.feature_name))
+        return bool(request.id and not self.sheet and has(request.id)), described
 
     def from_label_row(self) -> Evidence:
         turned = self.table.cells.T
         named = bool(LABEL_HEADING.fullmatch(self.text(0)[0]))
         return 0, named or any(_has_classes(turned.text(row)[1:]) for row in self.table.rows[:3])
 
-    def from_headings(self) -> Evidence:
+    def from_annotation(self) -> Evidence:
+        keys = {heading_key(name) for name in self.table.header[:_NAME_COLUMNS]}
+        peaks = not keys.isdisjoint(headings.MASSES) and not keys.isdisjoint(headings.TIMES)
+        named = not keys.isdisjoint({*headings.IDS, *headings.NAMES} - _ALSO_OF_SAMPLES)
         corner = self.table.headings[0]
-        if _FEATURE_HEADING.fullmatch(corner):
-            return 0, 1
-        named = any(ID_HEADING.fullmatch(name) for name in self.table.headings[:_NAME_COLUMNS])
-        classes = any(_has_classes(self.text(j)) for j in self.text_columns)
-        return (named and corner not in ("id", "name")) or classes, 0
+        samples_first = ID_HEADING.fullmatch(corner) and corner not in ("id", "name")
+        tallies = matches(as_cells(self.text(0)), TALLY_OF_READS).any()
+        described = (peaks or named) and not samples_first
+        return 0, bool(_FEATURE_HEADING.fullmatch(corner) or tallies or described)
+
+    def from_classes(self) -> Evidence:
+        return any(_has_classes(self.text(j)) for j in self.text_columns), 0
+
+    def from_names(self) -> Evidence:
+        def most(names: Sequence[str], pattern: str) -> bool:
+            return bool(len(names)) and matches(as_cells(names), pattern).mean() > 0.5
+
+        down, across = self.text(0).tolist(), self.table.header[1:]
+        for_rows = most(down, _SAMPLE_NAME) or most(across, _FEATURE_NAME)
+        for_columns = most(across, _SAMPLE_NAME) or most(down, _FEATURE_NAME)
+        return (0, 0) if for_rows and for_columns else (for_rows, for_columns)
+
+    def from_id_heading(self) -> Evidence:
+        """Xena and others write `sample` in the corner, above the genes, for the row beside it."""
+        table = self.table
+        named = any(ID_HEADING.fullmatch(name) for name in table.headings[:_NAME_COLUMNS])
+        numbered = matches(as_cells(self.text(0)), r"\d").mean() > _NUMBERED_IDS
+        return named and table.headings[0] not in ("id", "name") and (
+            table.headings[0] != "sample" or numbered
+        ), 0
 
 
 def samples_are_rows(clues: Clues, account: Account) -> bool:
@@ -120,7 +154,13 @@ def samples_are_rows(clues: Clues, account: Account) -> bool:
             f"{clues.table.name} has the names that were asked for both along its header and down "
             "its side. Say where the samples are with --orientation rows or --orientation columns."
         )
-    for clue in (clues.from_label_row, clues.from_headings):
+    for clue in (
+        clues.from_label_row,
+        clues.from_annotation,
+        clues.from_classes,
+        clues.from_names,
+        clues.from_id_heading,
+    ):
         for_rows, for_columns = clue()
         if for_rows or for_columns:
             return bool(for_rows)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import counted, listing, value_key
+from rocpanel.common.names import listing, value_key
 from rocpanel.outcomes import MOST_CLASSES
 from rocpanel.readers.cells.words import NO_VALUE
 from rocpanel.readers.formats.arrangement import texts
@@ -109,12 +109,7 @@ def assign_classes(
     if len(position) < sum(map(len, pools)):
         raise InputError(f"A label is given for more than one class. {described} Give each once.")
 
-    blank = samples[values == ""].tolist()
-    account.drop("sample", "no label", blank)
-    if blank:
-        account.warnings.append(
-            f"Left out {counted(len(blank), 'sample')} with no label: {listing(blank)}."
-        )
+    account.leave_out("no label", samples[values == ""].tolist(), "with no label")
     others: dict[str, list[str]] = {}
     for sample, value in zip(samples, values, strict=True):
         if value and value not in position:
