@@ -12,7 +12,7 @@ from rocpanel.common.names import listing
 from rocpanel.model.columns import as_table, indicator, numeric_values, term_label
 from rocpanel.model.drift import outside_training_range, scale_warning, shifts
 from rocpanel.model.formula import Formula
-from rocpanel.model.matching import match_markers
+from rocpanel.model.matching import lone_namesakes, match_markers
 from rocpanel.outcomes import Calibration, Outcome
 from rocpanel.study import Schema
 
@@ -118,7 +118,10 @@ class LockedPanel:
 
     def _read(self, table: pd.DataFrame) -> tuple[Floats, Floats | None]:
         """The values, and any counts that they were divided by."""
-        table = match_markers(as_table(table), self.columns).table
+        table = as_table(table)
+        if unsure := lone_namesakes(self.schema, self.markers, table.columns):
+            warnings.warn(unsure, PanelWarning, stacklevel=3)
+        table = match_markers(table, self.columns).table
         self._require_columns(table.columns)
         library = numeric_values(table[list(self.library)]) if self.library else None
         values = np.empty((len(table), len(self.terms)))

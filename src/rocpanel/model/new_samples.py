@@ -37,7 +37,7 @@ def read_for_scoring(
             f"The model has no covariate {listing(other)}, and a locked model cannot take one. "
             "Leave out --covariate: the model's own are read unasked."
         )
-    markers = [renamed[name] for name in model.markers]
+    markers = [renamed[name] for name in model.columns if name not in model.schema.covariates]
     return read_study(path, markers=markers, schema=Schema(types), **options)
 
 

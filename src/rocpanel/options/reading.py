@@ -143,7 +143,18 @@ class MatchOptions:
         "FILE",
         typed=Path,
     )
-    ppm: float | None = option(None, "Match peaks by m/z, within this many parts per million.", "X")
+    ppm: float | None = option(
+        None, "Match peaks by m/z, within this many ppm; 10 if they have a retention time.", "X"
+    )
+    rt_window: float = option(0.2, "How far a peak's retention time may have moved.", "MINUTES")
+    near_names: bool = option(
+        False, "Accept names that differ by R's changes, an Ensembl version or a group's members."
+    )
+
+    def __post_init__(self) -> None:
+        for name in ("ppm", "rt_window"):
+            if (value := getattr(self, name)) is not None and not value > 0:
+                raise InputError(f"{name} must be above 0, not {value}.")
 
 
 def _as_texts(values: object) -> Texts:

@@ -1,7 +1,6 @@
 """`evaluate`: a locked panel on a new labelled cohort. Nothing is refitted, and nothing flipped."""
 
 import warnings
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +16,8 @@ from rocpanel.fitting import Labels
 from rocpanel.fitting.targets import as_study
 from rocpanel.model import LockedPanel, match_markers
 from rocpanel.model.columns import as_table
+from rocpanel.options.declaring import documented
+from rocpanel.options.reading import MatchOptions
 from rocpanel.outcomes import Outcome
 from rocpanel.roc.intervals import Interval, proportion_interval
 from rocpanel.study import Design, Study
@@ -29,6 +30,7 @@ from rocpanel.validation.statistics.scored import Scored, count_calls
 _REVERSED = 0.4
 
 
+@documented(MatchOptions)
 def evaluate(
     model: Any,
     X: Study | pd.DataFrame,
@@ -36,8 +38,7 @@ def evaluate(
     *,
     groups: ArrayLike | None = None,
     batches: ArrayLike | None = None,
-    mapping: Mapping[str, str] | None = None,
-    ppm: float | None = None,
+    **matching: Any,
 ) -> Evaluation:
     """Score a new cohort with a locked panel, and measure how well it does.
 
@@ -50,10 +51,7 @@ def evaluate(
         The model's class names, or positions in `model.classes`, so that 1 is a case.
     groups, batches : array-like of shape (n_samples,), optional
         A patient or matched pair, and a site or run, for each sample.
-    mapping : mapping of str to str, optional
-        From the model's names for its columns to those in `X`.
-    ppm : float, optional
-        The tolerance within which a peak that has no match by name is found by its m/z.
+    {options}
 
     Returns
     -------
@@ -63,7 +61,7 @@ def evaluate(
         raise InputError("evaluate needs a fitted rocpanel classifier, or what load_model returns.")
     panel: LockedPanel = model if isinstance(model, LockedPanel) else model.lock()
     study = _as_cohort(panel.outcome, X, y, groups=groups, batches=batches)
-    match = match_markers(study.X, panel.columns, mapping=mapping, ppm=ppm)
+    match = match_markers(study.X, panel.columns, panel.schema, **matching)
     labels = Labels.of(study)
     outcome, units = panel.outcome, labels.units_by_class()
     with warnings.catch_warnings(record=True) as caught:

@@ -21,7 +21,9 @@ def execute(call: Call) -> None:
     folder, provenance = results_of(call, ReadOptions, MatchOptions)
     with folder.claim(("report.html", "summary.json", "scores.csv")) as staging:
         with naming(study.source):
-            evaluation = evaluate(model, study, mapping=mapping, ppm=call.values.get("ppm"))
+            evaluation = evaluate(
+                model, study, **call.keywords(MatchOptions) | {"mapping": mapping}
+            )
         terminal.note_some([note for note in evaluation.notes if note not in study.notes])
         write_evaluation(evaluation, staging, provenance)
     terminal.result(f"\n{evaluation}\n\nReport: {folder.path / 'report.html'}")

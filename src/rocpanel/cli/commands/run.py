@@ -37,7 +37,9 @@ def execute(call: Call) -> None:
     else:
         study = read_for_training(data, **reading)
     if "candidates" in call.values:
-        classifier.candidates = read_candidates(call.values["candidates"], study.X.columns)
+        classifier.candidates = read_candidates(
+            call.values["candidates"], study.X.columns, study.schema.names
+        )
 
     panel = MethodOptions, ClassifierOptions, METHOD_OPTIONS[method]
     folder, provenance = results_of(call, ReadOptions, SplitOptions, *panel)

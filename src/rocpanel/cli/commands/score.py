@@ -6,7 +6,7 @@ from rocpanel.common.errors import naming
 from rocpanel.common.names import counted
 from rocpanel.common.results import save_table
 from rocpanel.model import load_model, match_markers, read_for_scoring
-from rocpanel.options.reading import ReadOptions
+from rocpanel.options.reading import MatchOptions, ReadOptions
 from rocpanel.readers.name_files import read_mapping
 
 
@@ -16,8 +16,9 @@ def execute(call: Call) -> None:
     study = read_for_scoring(model, call.files["data"], mapping, **call.keywords(ReadOptions))
     terminal.announce(study)
     terminal.warn(*study.warnings)
+    matching = call.keywords(MatchOptions) | {"mapping": mapping}
     with naming(study.source):
-        match = match_markers(study.X, model.columns, mapping=mapping, ppm=call.values.get("ppm"))
+        match = match_markers(study.X, model.columns, model.schema, **matching)
         scores = model.score(match.table)
     terminal.note_some(match.notes)
 

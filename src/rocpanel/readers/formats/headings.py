@@ -114,7 +114,7 @@ COUNTERS = [
     "proteingroup",
 ]
 # These are above row numbers, or above ids that are numbers, such as Entrez's.
-ROW_NAMES = ["", "x", "rownames", "unnamed0", "featureid"]
+ROW_NAMES = ["", "rownames", "unnamed0", "featureid"]
 RUN_NAME = r"(?i)^(ft?|feature|peak|cluster|compound|cp|met|var|id)[ _.-]?\d+$"
 
 # Numbers that are about a feature, and are no sample's values.
