@@ -114,6 +114,13 @@ def test_quoted_cells_may_hold_separators_quotes_and_line_ends(read):
     assert study.metadata["note"].tolist() == ["two lines", '5" disc']
 
 
+@pytest.mark.parametrize("separator", ",\t")
+def test_ditto_marks_do_not_swallow_rows(read, separator):
+    text = 'id,A,note\ns1,1,ok\ns2,2,"\ns3,3,ok\ns4,4,"\ns5,5,ok\n'
+    with pytest.raises(InputError, match=r"line 3, has a quote.*ditto"):
+        read(text.replace(",", separator))
+
+
 def test_lists_in_cells_do_not_pass_for_the_separator(read):
     study = read("gene,s1,s2\nP1;P2;P3;P4,1,2\nP5;P6;P7;P8,3,4\n")
     assert list(study.X) == ["P1;P2;P3;P4", "P5;P6;P7;P8"]

@@ -80,6 +80,48 @@ def test_an_incomplete_file_says_what_it_lacks(read, text, message):
         read(text)
 
 
+def test_a_carriage_return_in_geo_loses_no_label(read):
+    study = read(GEO.replace('"well"', '"well\r"'), label="characteristics_1", case="ill")
+    assert study.y.tolist() == [1, 0, 1]
+
+
+def test_a_characteristic_is_not_merged_with_geos_field_of_that_name(read):
+    released = tabbed('!Sample_status|"Public in May"|"Public in June"|"Public in July"\n')
+    text = GEO.replace("state:", "status:").replace("!Sample_geo", released + "!Sample_geo")
+    assert read(text, label="status", case="case").y.tolist() == [1, 0, 1]
+
+
+def test_a_series_without_values_is_a_sample_sheet(read):
+    sheet = GEO[: GEO.index('"1007')] + "!series_matrix_table_end\n"
+    study = read("gene,three,two,one\nG,1,2,3\n", sheet, label="state", case="case")
+    assert study.y.to_dict() == {"three": 1, "two": 0, "one": 1}
+
+
+def test_gct_marks_a_blank_value_as_it_does_a_blank_label(read):
+    text = tabbed("#1.3\n1|4|0|1\nid|a|b|c|d\ndx|ill|na|well|-666\nG1|-666|2|3|4\n")
+    np.testing.assert_array_equal(read(text, label="dx", case="ill").X, [[np.nan], [3]])
+
+
+def test_cls_names_in_place_of_codes_are_never_crossed(read):
+    study = read(GCT, "4 2 1\n# Tumor Normal\nnormal tumor tumor tumor\n", case="Tumor")
+    assert study.y.tolist() == [0, 1, 1, 1]
+    with pytest.raises(InputError, match="Programs disagree"):
+        read(GCT, "4 2 1\n# Tumor Normal\nNormal Tumour Tumour Tumour\n", case="Tumor")
+
+
+def test_olink_controls_are_known_by_number_and_by_name(read):
+    text = OLINK.replace("PLATE_CONTROL", "SAMPLE_CONTROL_1").replace("ext_ctrl", "")
+    assert [left.names for left in read(text).exclusions] == [("PC",), ("Extension control",)]
+
+
+@pytest.mark.parametrize("scale", [1, 1.5])
+def test_scanpys_mark_does_not_make_counts_logs(tmp_path, scale):
+    counts, obs = np.array([[3.0, 300], [5, 0]]) * scale, pd.DataFrame(index=["a", "b"])
+    parts = {"layers": {"logged": np.log1p(counts)}, "uns": {"log1p": {"base": None}}}
+    path = save_anndata(tmp_path / "cells.h5ad", counts, obs, ["A", "B"], **parts)
+    assert read_study(path).preprocessing == {}
+
+
 def test_gct_descriptions_are_not_samples(read):
     study = read(GCT)
     assert study.format == "GCT 1.2"
@@ -147,6 +189,7 @@ def test_maxquant_rows_that_are_not_real_are_dropped_and_counted(read, decoy):
         "only identified by site": ("P7",),
     }
     assert study.preprocessing == {"zero_is_missing": True, "counts": False}
+    assert study.censoring.tolist() == [[0], [-1]]
 
 
 def test_another_block_of_maxquant_can_be_chosen(read):
@@ -214,6 +257,11 @@ def test_a_long_table_is_never_averaged(read):
     assert dropped(study) == {"visit is not 1": ("c",)}
     with pytest.raises(InputError, match="sample 'b' has more than one value in 'dx'"):
         read(LONG.replace("4,well", "4,ill"), where="visit=1", **options)
+
+
+def test_equal_repeats_in_a_long_table_are_one_value(read):
+    study = read("who,what,v\na,A,1\na,A,1.0\nb,A,\nb,A,\n", long=["who", "what", "v"])
+    np.testing.assert_array_equal(study.X, [[1], [np.nan]])
 
 
 def test_h5ad_gives_the_chosen_layer_and_obs(tmp_path):

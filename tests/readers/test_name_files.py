@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from rocpanel import InputError
@@ -22,9 +23,11 @@ def saved(tmp_path):
         "CA 125\n1,2-diol\nNA",
         'marker\r\n"CA 125"\r\n\r\n"1,2-diol"\r\nNA\r\n',
         "marker;note\n ca 125 ;a\n;\n1,2-diol;b\nNA;c\nNA;d\n",
+        "Markers from the pilot, 2024\n\nmarker\tauc\nCA 125\t0.9\n1,2-diol\t0.8\nNA\t0.7\n",
+        "rank\tmarker\n1\tCA 125\n2\t1,2-diol\n3\tNA\n",
     ],
 )
-@pytest.mark.filterwarnings("ignore:'marker.*taken as a heading")
+@pytest.mark.filterwarnings("ignore:.*marker.*taken as a heading")
 def test_candidates_as_people_save_them(saved, text, encoding):
     assert read_candidates(saved(text, encoding), FEATURES) == ["CA 125", "1,2-diol", "NA"]
 
@@ -41,6 +44,12 @@ def test_candidates_as_people_save_them(saved, text, encoding):
 def test_unknown_or_ambiguous_candidates_are_refused(saved, text, message):
     with pytest.raises(InputError, match=message):
         read_candidates(saved(text), FEATURES)
+
+
+def test_candidates_may_be_in_a_workbook_and_go_by_their_names(tmp_path):
+    path = tmp_path / "names.xlsx"
+    pd.DataFrame([["MUC16"], ["NA"]]).to_excel(path, header=False, index=False)
+    assert read_candidates(path, FEATURES, {"CA 125": "MUC16"}) == ["CA 125", "NA"]
 
 
 @pytest.mark.parametrize("separator", [",", "\t", ";", ", "])

@@ -106,6 +106,7 @@ def test_numbered_genes_do_not_match_the_ages_in_a_sheet(read):
     [
         ("id,A\ns1,2\n", "A", {"A": {"s1": 2}}),
         ("id,s1\nA,2\n", "A", {"A": {"s1": 2}}),
+        (",s1\nB,10.4\nA,2\n", "A", {"A": {"s1": 2}, "B": {"s1": 10.4}}),
         ("A\n2,5\n3\n", "A", {"A": {"1": 2.5, "2": 3}}),
         ("A,B\n2,3\n", "A", {"A": {"1": 2}, "B": {"1": 3}}),
         ("x,s1\n3897.1,2\n", "3896.64", {"3897.1": {"s1": 2}}),
@@ -150,6 +151,12 @@ def test_ids_that_r_changed_are_matched_and_reported(read):
     assert "'X1.a' to '1-a'" in " ".join(study.notes)
 
 
+def test_ids_that_lost_their_leading_zeros_are_matched_where_that_is_clear(read):
+    sheet = "id,label\n99,case\n100,x\n7,x\n"
+    study = read("id,A\n099,1\n100,2\n007,3\n07,4\n", sheet, **LABELLED)
+    assert study.y.to_dict() == {"099": 1, "100": 0}
+
+
 def test_ids_that_differ_only_in_case_are_not_crossed(read):
     study = read("gene,a,A,b\nG,1,2,3\n", "id,label\nA,x\na,case\nb,x\n", **LABELLED)
     assert study.y.tolist() == [1, 0, 0]
@@ -162,7 +169,7 @@ def test_ids_that_differ_only_in_case_are_not_crossed(read):
         ("x,s1,s2,s1\nlabel,case,x,x\nA,1,2,3\n", None, "repeated sample ids: 's1'"),
         ("sample,label,what,v\n" + "a,case,g,1\nb,x,g,2\n" * 5, None, "give --long"),
         (TURNED, SHEET + "s2,case,1\n", "more than one row for 's2'"),
-        ("id,A\n001,1\n002,2\n", "id,label\n1,case\n2,x\n", r"No sample of .*'001'.*'1'"),
+        ("id,A\na1,1\na2,2\n", "id,label\nb1,case\nb2,x\n", r"No sample of .*'a1'.*'b1'"),
         ("A,B\n1.5,2.5\n3.5,4.5\n", "id,label\n2,case\n1,x\n", "never joined by position"),
         (TURNED, "a,b,label\ns1,s2,case\ns2,s1,x\n", "equally well"),
         ("id,label,A\ns1,control,1\ns2,control,2\n", SHEET, "for sample 's1' they say"),

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,7 +73,8 @@ class Call:
     @property
     def inputs(self) -> list[Path]:
         given = (value for name, value in self.values.items() if name != "out")
-        return [*self.files.values(), *(value for value in given if isinstance(value, Path))]
+        each = chain(*(value if isinstance(value, list | tuple) else [value] for value in given))
+        return [*self.files.values(), *(value for value in each if isinstance(value, Path))]
 
 
 def as_argument(path: Path) -> str:

@@ -9,6 +9,12 @@ from rocpanel.common.results import ResultsFolder, digest
 from rocpanel.report.provenance import Provenance
 
 
+def _recorded(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_recorded, value))
+    return f"sha256:{digest(value)}" if isinstance(value, Path) else value
+
+
 def results_of(call: Call, *sections: type) -> tuple[ResultsFolder, Provenance]:
     """Where the call writes, and what it takes to repeat it. `sections` can change the result.
 
@@ -18,7 +24,7 @@ def results_of(call: Call, *sections: type) -> tuple[ResultsFolder, Provenance]:
     for flag in flags_of(*sections):
         value = call.values.get(flag.keyword, flag.default)
         name = flag.name.removeprefix("--").replace("-", "_")
-        options[name] = f"sha256:{digest(value)}" if isinstance(value, Path) else value
+        options[name] = _recorded(value)
     files = list(dict.fromkeys(call.inputs))
     names = [file.name for file in files]
     inputs = {

@@ -129,7 +129,8 @@ class Study:
             X[id] = self.X[id]
         if censoring is not None:
             censoring = np.delete(censoring, self.X.columns.get_indexer(new), axis=1)
-        return replace(self, X=X, schema=self.schema.with_covariates(X, new), censoring=censoring)
+        schema = self.schema.with_covariates(self.X, new)
+        return replace(self, X=X, schema=schema, censoring=censoring)
 
     def _by_sample(self, factor: Factor | None) -> pd.Series | None:
         return factor and pd.Series(factor.values, self.X.index, name=factor.column)

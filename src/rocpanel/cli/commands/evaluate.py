@@ -1,5 +1,7 @@
 """`rocpanel evaluate`: a locked model on a new labelled cohort."""
 
+from typing import Any
+
 from rocpanel.cli import terminal
 from rocpanel.cli.call import Call
 from rocpanel.cli.record import results_of
@@ -18,12 +20,11 @@ def execute(call: Call) -> None:
     terminal.announce(study)
     terminal.warn(*study.warnings)
 
+    matching: dict[str, Any] = call.keywords(MatchOptions) | {"mapping": mapping}
     folder, provenance = results_of(call, ReadOptions, MatchOptions)
     with folder.claim(("report.html", "summary.json", "scores.csv")) as staging:
         with naming(study.source):
-            evaluation = evaluate(
-                model, study, **call.keywords(MatchOptions) | {"mapping": mapping}
-            )
+            evaluation = evaluate(model, study, **matching)
         terminal.note_some([note for note in evaluation.notes if note not in study.notes])
         write_evaluation(evaluation, staging, provenance)
     terminal.result(f"\n{evaluation}\n\nReport: {folder.path / 'report.html'}")

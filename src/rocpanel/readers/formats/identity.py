@@ -1,6 +1,7 @@
 """A stable id and a readable name for each feature, from the columns that describe it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -95,7 +96,7 @@ def _id_columns(table: Table, stable: list[int], has_peaks: bool) -> list[int]:
     )
 
 
-def _as_asked(ids: np.ndarray, others: list[np.ndarray], wanted: Sequence[str]) -> np.ndarray:
+def _as_asked(ids: np.ndarray, others: Iterable[np.ndarray], wanted: Sequence[str]) -> np.ndarray:
     """A model's marker, or the row of labels, goes by that name in whichever column has it."""
     lacking = set(wanted) - spellings(wanted, ids).keys()
     for column in others if lacking else ():
@@ -127,12 +128,13 @@ def identify(
     own_ids: list[int] | None,
     request: Request,
     account: Account,
-    also_wanted: Sequence[str] = (),
+    roles: Sequence[str] = (),
 ) -> Identities:
     """The features in the rows of a table.
 
     `described` are the columns that are not samples, and `own_ids` those that the format says are
-    ids. A row with no id, or with one that others share, takes the next that it has.
+    ids. A row with no id, or with one that others share, takes the next that it has. `roles`
+    are the names of rows, such as the label's, that may stand in any of the columns.
     """
     names = readable_names(table, described, request)
     if given := chosen_column(table, "--feature-id", request.feature_id, request):
@@ -154,5 +156,5 @@ def identify(
     if columns[:1] != [0]:
         origin = f"the column {table.header[columns[0]]!r}" if columns else "m/z and retention time"
         account.notes.append(f"Feature ids are from {origin}.")
-    others = [*choices, *map(table.cells.text, stable)]
-    return Identities(_as_asked(ids, others, [*request.markers, *also_wanted]), names)
+    ids = _as_asked(ids, chain(choices, map(table.cells.text, stable)), request.markers)
+    return Identities(_as_asked(ids, map(table.cells.text, described), roles), names)

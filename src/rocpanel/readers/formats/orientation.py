@@ -84,7 +84,9 @@ class Clues:
 
         named = [j for j, name in enumerate(self.table.headings) if ID_HEADING.fullmatch(name)]
         down = max(fit(self.text(j).tolist()) for j in {0, *self.text_columns, *named})
-        return down, fit(self.table.header[1:])
+        across = fit(self.table.header[1:])
+        # Nor is it the row numbers of an annotated table that the sheet lists.
+        return (0 if across and self.from_annotation()[1] else down), across
 
     def from_options(self) -> Evidence:
         names = [name for _, name in self.request.roles]
@@ -133,11 +135,10 @@ class Clues:
     def from_id_heading(self) -> Evidence:
         """Xena and others write `sample` in the corner, above the genes, for the row beside it."""
         table = self.table
+        if table.headings[0] == "sample":
+            return matches(as_cells(self.text(0)), r"\d").mean() > _NUMBERED_IDS, 0
         named = any(ID_HEADING.fullmatch(name) for name in table.headings[:_NAME_COLUMNS])
-        numbered = matches(as_cells(self.text(0)), r"\d").mean() > _NUMBERED_IDS
-        return named and table.headings[0] not in ("id", "name") and (
-            table.headings[0] != "sample" or numbered
-        ), 0
+        return named and table.headings[0] not in ("id", "name"), 0
 
 
 def samples_are_rows(clues: Clues, account: Account) -> bool:
