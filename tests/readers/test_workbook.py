@@ -95,12 +95,25 @@ def test_one_workbook_can_hold_the_values_and_the_sample_sheet(book):
     assert study.y.tolist() == [1, 0]
 
 
-def test_one_far_off_cell_is_refused_before_the_sheet_is_laid_out(tmp_path):
+def save_with_stray_cell(path, place):
     workbook = openpyxl.Workbook()
-    workbook.active["A1"] = workbook.active["XFD1048576"] = 1
-    workbook.save(tmp_path / "book.xlsx")
-    with pytest.raises(InputError, match="1,048,576 rows by 16,384 columns, past the limit"):
-        read_study(tmp_path / "book.xlsx")
+    for row in [HEADER, *BODY]:
+        workbook.active.append(row)
+    workbook.active[place] = "x"
+    workbook.save(path)
+    return path
+
+
+@pytest.mark.parametrize("place", ["XFD1048576", "CL1000000", "XFD500", "C1048576"])
+def test_one_far_off_cell_is_refused_before_the_sheet_is_laid_out(tmp_path, monkeypatch, place):
+    monkeypatch.delattr("rocpanel.readers.files.workbook.CalamineWorkbook")
+    with pytest.raises(InputError, match=f"reaches row {int(place.lstrip('XFDCL')):,} .* stray"):
+        read_study(save_with_stray_cell(tmp_path / "book.xlsx", place))
+
+
+def test_a_stray_cell_that_costs_little_is_read(tmp_path):
+    study = read_study(save_with_stray_cell(tmp_path / "book.xlsx", "Z5000"))
+    assert study.X.to_numpy().tolist() == [[1.234, 4], [2.5, 5], [3, 6]]
 
 
 def test_the_older_format_is_read_whatever_the_file_is_called(tmp_path):

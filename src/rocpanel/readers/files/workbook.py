@@ -25,6 +25,9 @@ from rocpanel.readers.request import Account, Request
 _FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,7})(\d{1,12})["'][^>/]*>""")
 # A sheet with this many times the numbers of any other is the data, and they are its notes.
 _DOMINANCE = 3
+# Empty rows and columns may make a sheet this many times larger, or as large as a second's reading.
+_MOST_SPREAD = 10
+_ALWAYS_READ_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -57,16 +60,26 @@ def _check_extent(path: Path) -> None:
         check_packing(path.name, path.stat().st_size, sum(member.file_size for member in members))
         cells = 0
         for member in members:
-            height = width = 0
+            rows, columns = set[int](), set[int]()
             with archive.open(member) as stream:
                 text = b""
                 while block := stream.read(1 << 22):
                     text = text[-200:] + block
                     if "sheet" in member.filename and (found := _FILLED_CELL.findall(text)):
-                        height = max(height, *map(int, {row for _, row in found}))
-                        width = max(width, *map(_column_number, {name for name, _ in found}))
-                        check_shape(path.name, height, width, MAX_WORKBOOK_CELLS - cells)
-            cells += height * width
+                        rows.update(map(int, {row for _, row in found}))
+                        columns.update(map(_column_number, {name for name, _ in found}))
+                        _refuse_stray_cells(path.name, rows, columns)
+                        check_shape(path.name, max(rows), max(columns), MAX_WORKBOOK_CELLS - cells)
+            cells += max(rows, default=0) * max(columns, default=0)
+
+
+def _refuse_stray_cells(source: str, rows: set[int], columns: set[int]) -> None:
+    if max(rows) * max(columns) > max(_ALWAYS_READ_CELLS, _MOST_SPREAD * len(rows) * len(columns)):
+        raise InputError(
+            f"{source} has a sheet that reaches row {max(rows):,} and column {max(columns):,}, "
+            f"though only {len(rows):,} rows and {len(columns):,} columns have anything in them. "
+            "Delete the stray cells (Ctrl+End leads to them), or copy the table to a new workbook."
+        )
 
 
 def _column_number(letters: bytes) -> int:
@@ -163,7 +176,9 @@ def _as_table(
     account: Account,
 ) -> Table:
     _fill_merged(sheet, 0, across=False)
-    lines = [n for n, row in enumerate(sheet.rows) if any(map(_text, row))]
+    lines = [
+        n for n, row in enumerate(sheet.rows) if row.count("") < len(row) and any(map(_text, row))
+    ]
     if len(lines) < 2:
         raise InputError(f"{source} has no rows under a header in {sheet.name!r}. Check --sheet.")
     head = [list(map(_text, sheet.rows[n])) for n in lines[:HEAD_ROWS]]
