@@ -1,7 +1,11 @@
+import json
 import os
+import signal
 import socket
+import subprocess
+import sys
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -59,6 +63,40 @@ def test_a_cluster_gives_the_local_result(cluster, tmp_path, monkeypatch, kill):
     assert set(pids) <= set(arrivals)
     assert set(arrivals.values()) == {1}
     assert not any(name.startswith("rocpanel") for name in cluster.scheduler.worker_plugins)
+
+
+def test_a_scheduler_is_found_by_its_file(cluster, tmp_path):
+    (tmp_path / "dask.json").write_text(json.dumps({"address": cluster.scheduler_address}))
+    assert_identical(run(*study(), cluster=str(tmp_path / "dask.json")), run(*study()))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="runs a shell script")
+def test_two_of_the_manuals_jobs_on_one_node_get_a_scheduler_each(tmp_path, pytestconfig):
+    manual = (pytestconfig.rootpath / "docs" / "cluster.md").read_text()
+    script = next(block for block in manual.split("```") if "srun" in block).removeprefix("bash")
+    # In place of the run, each job prints its scheduler's file, and then waits to be ended.
+    stand_ins = """
+        hostname() { echo 127.0.0.1; }
+        srun() { :; }
+        rocpanel() { until [ "$1" = --cluster ]; do shift; done; echo "$2"; read; }
+    """
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    with ExitStack() as stack:
+        jobs = []
+        for _ in range(2):
+            job = subprocess.Popen(
+                ["bash", "-c", stand_ins + script],
+                cwd=tmp_path,
+                env=os.environ | {"PATH": path},
+                start_new_session=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+            jobs.append(stack.enter_context(job))
+            stack.callback(os.killpg, job.pid, signal.SIGKILL)
+        files = [tmp_path / job.stdout.readline().strip() for job in jobs]
+        assert len({json.loads(file.read_text())["address"] for file in files}) == 2
 
 
 def test_workers_must_have_the_same_version(cluster, monkeypatch):

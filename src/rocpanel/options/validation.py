@@ -49,7 +49,9 @@ class ComputingOptions:
         "N",
         flag="--jobs",
     )
-    cluster: str | None = option(None, "A Dask scheduler to run the splits on instead.", "ADDRESS")
+    cluster: str | None = option(
+        None, "A Dask scheduler to run the splits on instead, or the file that it wrote.", "ADDRESS"
+    )
     checkpoint: str | Path | None = option(
         None, "A file that keeps finished work, which the same call will not repeat.", flag=None
     )

@@ -1,8 +1,10 @@
 """Running trials on a Dask cluster."""
 
+import json
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
+from pathlib import Path
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.version import __version__
@@ -37,11 +39,13 @@ def _run_chunk(trials: list[tuple[int, ...]], shipment: str, version: str) -> Fi
 
 def run_on_cluster(job: Job, chunks: list[list[Trial]], address: str) -> Iterator[Finished]:
     try:
+        if Path(address).is_file():
+            address = json.loads(Path(address).read_text())["address"]
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, KeyError) as error:
         raise InputError(
             f"Cannot reach a Dask scheduler at {address} ({error}). Start one, and give the "
-            "address that it prints."
+            "address that it prints, or its --scheduler-file."
         ) from None
     name = f"rocpanel-{uuid.uuid4().hex}"
     with client:
