@@ -1,7 +1,7 @@
 """A command, and one call of it: what was typed, what that means, and the record of it."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,10 +23,8 @@ class Command(NamedTuple):
         return flags
 
     @property
-    def farewell(self) -> str:
-        if ComputingOptions in self.sections:
-            return "Stopped. Finished splits are kept: run the same command again to resume."
-        return "Stopped."
+    def resumes(self) -> bool:
+        return ComputingOptions in self.sections
 
 
 class Call:
@@ -52,23 +50,24 @@ class Call:
         given = (flag.keyword for flag in flags_of(*sections) if flag.keyword in self.values)
         return {keyword: self.values[keyword] for keyword in given}
 
-    def words(self, *keywords: str) -> list[str]:
+    def words(self, *keywords: str, show: Callable[[Path], str] = str) -> list[str]:
         """Those of these options that were given, as they would be typed again."""
         words = []
         for flag, texts in self._typed.items():
             if flag.keyword in keywords and flag.type is bool:
                 words.append(flag.name)
             elif flag.keyword in keywords:
+                texts = [show(Path(text)) if Path in flag.kinds else text for text in texts]
                 for use in [texts] if flag.takes_several else [[text] for text in texts]:
                     joined = len(use) == 1 and use[0].startswith("-")
                     words += [f"{flag.name}={use[0]}"] if joined else [flag.name, *use]
         return words
 
-    def line(self) -> str:
-        """The shell command that repeats this call on any machine."""
+    def line(self, show: Callable[[Path], str] = str) -> str:
+        """The shell command that repeats this call on any machine. `show` spells each path."""
         kept = self.values.keys() - self.keywords(ComputingOptions).keys() - {"force"}
-        files = map(as_argument, self.files.values())
-        return shlex.join(["rocpanel", self.command.name, *files, *self.words(*kept)])
+        files = (as_argument(show(file)) for file in self.files.values())
+        return shlex.join(["rocpanel", self.command.name, *files, *self.words(*kept, show=show)])
 
     @property
     def inputs(self) -> list[Path]:
@@ -77,5 +76,5 @@ class Call:
         return [*self.files.values(), *(value for value in each if isinstance(value, Path))]
 
 
-def as_argument(path: Path) -> str:
+def as_argument(path: str | Path) -> str:
     return f"./{path}" if str(path).startswith("-") else str(path)

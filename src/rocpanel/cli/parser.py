@@ -138,7 +138,7 @@ def _shape(flag: Flag) -> Any:
     """The type that tells Cyclopts how many words a flag takes, and whether to complete a path."""
     if flag.type is bool or flag.takes_several:
         return flag.type
-    return list[Path] if flag.type is Path else list[str]
+    return list[Path] if Path in flag.kinds else list[str]
 
 
 def _complete(flag: Flag, _: object) -> list[str]:

@@ -25,10 +25,12 @@ def results_of(call: Call, *sections: type) -> tuple[ResultsFolder, Provenance]:
         value = call.values.get(flag.keyword, flag.default)
         name = flag.name.removeprefix("--").replace("-", "_")
         options[name] = _recorded(value)
+    # A report goes to strangers, so it names files and never the folders that they are in.
     files = list(dict.fromkeys(call.inputs))
-    names = [file.name for file in files]
-    inputs = {
-        file.name if names.count(file.name) == 1 else str(file): digest(file) for file in files
-    }
-    provenance = Provenance(call.line(), options, inputs)
+    names: dict[Path, str] = {}
+    for file in files:
+        namesakes = sum(other.name == file.name for other in names)
+        names[file] = f"{file.stem} ({namesakes + 1}){file.suffix}" if namesakes else file.name
+    line = call.line(show=lambda path: names.get(path.expanduser(), path.name or "."))
+    provenance = Provenance(line, options, {name: digest(file) for file, name in names.items()})
     return ResultsFolder(call.values["out"], provenance.run_id, files, call.force), provenance
