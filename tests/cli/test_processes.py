@@ -125,6 +125,56 @@ def test_a_run_resumes_after_each_way_of_stopping_it(rocpanel):
         assert table.read_bytes() == Path("out", *table.parts[1:]).read_bytes()
 
 
+@posix_only
+def test_a_killed_worker_is_named_and_the_run_resumes(rocpanel, reported):
+    with started(WITH_WORKERS, *f"{RUN} out --jobs 2".split()) as process:
+        children = children_once_workers_work(process)
+        next(child for child in children if "LokyProcess" in " ".join(child.cmdline())).kill()
+        _, err = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 2 and "Traceback" not in err
+    assert "A worker process was killed" in err and "same command again to resume" in err
+    status, _, err = rocpanel(f"{RUN} out")
+    assert status == 0 and "Resuming" in err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="ulimit -v is not enforced")
+@pytest.mark.parametrize("line", [f"{RUN} out", "inspect cohort.csv"])
+def test_a_low_limit_on_memory_is_named(cohort, line):
+    limited = f'ulimit -v 60000; exec "$0" -m rocpanel {line}'
+    ended = subprocess.run(["sh", "-c", limited, sys.executable], capture_output=True, text=True)
+    assert ended.returncode == 2 and ended.stderr.startswith("Error: There is not enough memory")
+
+
+@posix_only
+def test_a_lack_of_memory_in_joblibs_own_thread_ends_the_run(cohort):
+    fault = """
+from joblib.externals.loky.backend.queues import Queue
+def refuse(_):
+    raise RuntimeError("can't start new thread")
+Queue._start_thread = refuse
+"""
+    with started(fault + WITH_WORKERS, *f"{RUN} out --jobs 2".split()) as process:
+        _, err = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 2 and "Error: There is not enough memory" in err
+
+
+@posix_only
+def test_the_results_are_written_though_nobody_reads_the_output(cohort):
+    program = """
+from rocpanel.cli import program
+from rocpanel.validation.execution import progress
+assert progress._SECONDS_BETWEEN_LINES
+progress._SECONDS_BETWEEN_LINES = 0
+raise SystemExit(program())
+"""
+    command = [sys.executable, "-c", program, *f"{RUN} out --jobs 1".split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        assert any(line.startswith(b"Validating") for line in process.stdout)
+        process.stdout.close()
+        assert process.wait(PATIENCE) == 0
+    assert Path("out/report.html").exists()
+
+
 def test_the_compilation_is_announced_once(rocpanel, reported, monkeypatch):
     from numba import njit
 

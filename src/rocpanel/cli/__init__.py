@@ -2,18 +2,22 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
 
 from rocpanel.cli import terminal
+from rocpanel.cli.faults import machine_fault, require_room_for_a_fit
 from rocpanel.cli.parser import parse
 from rocpanel.common.errors import InputError
 
-_BAD_INPUT = 2
+_REFUSED = 2
 _STOPPED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_RESUME = " Finished splits are kept: run the same command again to resume."
 _signals_heard: list[int] = []
 
 
@@ -25,28 +29,43 @@ def program() -> int:
     atexit.register(gc.freeze)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
+    threading.excepthook = _end_on_a_fault
     return main()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
-    call = None
+    resume = ""
     with terminal.session():
         try:
             call = parse(sys.argv[1:] if arguments is None else arguments)
             if call:
+                if call.command.resumes:
+                    resume = _RESUME
+                    require_room_for_a_fit()
                 # Each command loads only its own libraries, and `--help` loads none.
                 import_module(f"rocpanel.cli.commands.{call.command.name}").execute(call)
         except BaseException as error:
             # Compiled code and imports turn a KeyboardInterrupt into errors of their own.
             if _signals_heard or isinstance(error, KeyboardInterrupt):
-                terminal.note(call.command.farewell if call else "Stopped.")
+                terminal.note(f"Stopped.{resume}")
                 return _STOPPED
-            if not isinstance(error, InputError):
+            if isinstance(error, InputError):
+                terminal.note(f"Error: {error}")
+            elif fault := machine_fault(error):
+                terminal.note(f"Error: {fault}{resume}")
+            else:
                 raise
-            terminal.note(f"Error: {error}")
-            return _BAD_INPUT
+            return _REFUSED
     return 0
+
+
+def _end_on_a_fault(death: threading.ExceptHookArgs) -> None:
+    """If the thread that feeds the workers dies, joblib waits for ever."""
+    if fault := machine_fault(death.exc_value):
+        terminal.note(f"Error: {fault}{_RESUME}")
+        os._exit(_REFUSED)
+    threading.__excepthook__(death)
 
 
 def _interrupt(number: int, _: object) -> None:

@@ -1,6 +1,5 @@
 """Results to standard output and messages to standard error, always as plain text."""
 
-import os
 import re
 import sys
 import warnings
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from rocpanel.common.errors import PanelWarning
 from rocpanel.common.names import counted, listing
+from rocpanel.common.streams import write_line
 
 if TYPE_CHECKING:
     from rocpanel.study import Study
@@ -70,9 +70,4 @@ def session() -> Iterator[None]:
 
 
 def _write(text: object, stream: TextIO) -> None:
-    plain = _CONTROLS.sub(lambda control: ascii(control[0])[1:-1], str(text))
-    encoding = stream.encoding or "utf-8"
-    try:
-        print(plain.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
-    except BrokenPipeError:  # a reader such as `head` has had enough, and the work goes on
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    write_line(_CONTROLS.sub(lambda control: ascii(control[0])[1:-1], str(text)), stream)

@@ -1,5 +1,6 @@
 """Writing files so that a reader sees the old one or the new one, and text stays text."""
 
+import errno
 import uuid
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from rocpanel.common.errors import InputError
 
 # What makes a spreadsheet take a cell for a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FREE_SPACE = "Free some space, and run the same command again: finished work is kept."
 
 
 def write_atomically(path: str | Path, content: str | bytes) -> None:
@@ -21,7 +23,13 @@ def write_atomically(path: str | Path, content: str | bytes) -> None:
         else:
             _replace(target.resolve(), data)
     except OSError as error:
-        raise InputError(f"Cannot write {target}: {error.strerror}. Choose another path.") from None
+        raise cannot_write(target, error, "Choose another path.") from None
+
+
+def cannot_write(path: Path, error: OSError, remedy: str) -> InputError:
+    """On a full disk the remedy is never another place, which would leave finished work behind."""
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return InputError(f"Cannot write {path}: {error.strerror}. {FREE_SPACE if full else remedy}")
 
 
 def _replace(target: Path, data: bytes) -> None:

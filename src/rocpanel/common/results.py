@@ -1,6 +1,7 @@
 """Putting results in place whole, without losing anything that was there."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -11,10 +12,11 @@ import msgspec
 import pandas as pd
 
 from rocpanel.common.errors import InputError
-from rocpanel.common.files import write_atomically, write_csv
+from rocpanel.common.files import cannot_write, write_atomically, write_csv
 
 _SUMMARY = "summary.json"
 _REMEDY = "Choose another --out, or give --force to replace"
+_MOVE = "Move it away and run the same command again, or choose another --out."
 
 # The name and SHA-256 of each file that rocpanel wrote. One that was edited since is the user's.
 Written = set[tuple[str, str]]
@@ -53,7 +55,7 @@ class ResultsFolder:
     def claim(self, expected: Collection[str]) -> Iterator[Path]:
         """Yield an empty folder to write in, and then move its files into place.
 
-        What stands in the way of the `expected` files is refused first, before the long work.
+        What stands in the way of the `expected` files, or of figures, is refused before the work.
         """
         from filelock import FileLock, Timeout  # here, to keep it out of the start of `score`
 
@@ -61,6 +63,7 @@ class ResultsFolder:
         with _writing(self.path):
             if self.path.exists() and not self.path.is_dir():
                 raise InputError(f"{self.path} is a file, and --out must be a folder.")
+            _require_folder(self.path / "figures")
             self._require_room(expected)
             created = [folder for folder in self._private.parents if not folder.exists()]
             self._private.mkdir(parents=True, exist_ok=True)
@@ -92,6 +95,8 @@ class ResultsFolder:
         new = {path.relative_to(staging).as_posix(): digest(path) for path in files}
         self._require_room(new)
         old = self._written()
+        for name in new:  # before anything is changed, as a full disk may refuse a folder
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
         # In this order, a kill at any point leaves no summary beside another run's files, and
         # nothing that the next run would not know for its own.
         self._record(old | set(new.items()))
@@ -104,12 +109,14 @@ class ResultsFolder:
                     for folder in Path(name).parents[:-1]:
                         (self.path / folder).rmdir()
         for name in sorted(new, key=lambda name: name == _SUMMARY):
-            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)  # if emptied above
             (staging / name).replace(self.path / name)
         self._record(set(new.items()))
 
     def _require_room(self, names: Collection[str]) -> None:
         for name in names:
+            for folder in Path(name).parents[:-1]:
+                _require_folder(self.path / folder)
             _require_replaceable(self.path / name, self._inputs)
         if self._force:
             return
@@ -148,9 +155,14 @@ def _is_among(path: Path, files: Collection[Path]) -> bool:
     return any(path.samefile(file) for file in files if file.exists())
 
 
+def _require_folder(path: Path) -> None:
+    if os.path.lexists(path) and not (path.is_dir() and os.access(path, os.W_OK | os.X_OK)):
+        raise InputError(f"{path} is not a folder that results can be written in. {_MOVE}")
+
+
 def _require_replaceable(path: Path, inputs: Collection[Path]) -> None:
     if path.exists() and not path.is_file():
-        raise InputError(f"{path} is a folder or a device, not a file. Choose another --out.")
+        raise InputError(f"{path} is a folder or a device, not a file. {_MOVE}")
     if path.exists() and _is_among(path, inputs):
         raise InputError(f"{path} is an input, which is never overwritten. Choose another --out.")
 
@@ -160,4 +172,4 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another --out.") from None
+        raise cannot_write(path, error, "Choose another --out.") from None

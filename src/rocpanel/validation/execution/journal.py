@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from rocpanel.common.errors import InputError
+from rocpanel.common.files import FREE_SPACE
 from rocpanel.common.version import __version__
 from rocpanel.validation.trials.job import Job, Trial, TrialResult
 
@@ -80,7 +81,9 @@ class Journal:
         try:
             yield
         except (sqlite3.Error, msgspec.DecodeError) as error:
-            raise InputError(
-                f"Cannot keep progress in {self._path} ({error}). Delete it, or choose another "
-                "path."
-            ) from None
+            # SQLite reports a quota or a limit on a file's size as a failure to write.
+            full = getattr(error, "sqlite_errorname", "").startswith(
+                ("SQLITE_FULL", "SQLITE_IOERR")
+            )
+            remedy = FREE_SPACE if full else "Delete it, or choose another path."
+            raise InputError(f"Cannot keep progress in {self._path} ({error}). {remedy}") from None
