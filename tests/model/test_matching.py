@@ -38,6 +38,7 @@ def test_two_close_peaks_are_ambiguous_unless_one_is_chosen():
 def test_a_peak_is_matched_by_mass_and_time_together():
     peaks = ["150.12780@3.190", "150.12800@1.080", "150.14000@1.052", "150.12775@1.220"]
     assert sources(peaks, ["150.12773@1.052"]) == ["150.12800@1.080"]
+    assert sources(["150.128_1.08", "150.128_3.2"], ["150.1277_1.05"]) == ["150.128_1.08"]
     with pytest.raises(InputError, match=r"unmatched.*10 ppm and 0.2 min.*--rt-window"):
         sources(peaks[:1], ["150.12773@1.052"])
     assert sources(peaks[:1], ["150.12773@1.052"], rt_window=3) == peaks[:1]

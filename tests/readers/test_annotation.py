@@ -20,6 +20,9 @@ TABLES = [
     (table("feature,m/z,RT", "M0,101.1,1.2", "M1,202.2,3.4"), ["M0", "M1"]),
     (table("No.,m/z,RT (s)", "1,101.1,60", "2,202.2,90"), ["101.10000@1.000", "202.20000@1.500"]),
     (table("Peak,mz,rt", "F_1,101.1,1", "F_2,202.2,2"), ["101.10000@1.000", "202.20000@2.000"]),
+    (table("Protein Group,Protein ID", "1.0,P1", "2.0,P2"), ["P1", "P2"]),
+    ("s1,s2,Protein ID,Length\n1.5,2.5,P1,900\n3.5,4.5,P2,800\n", ["P1", "P2"]),
+    (table("No.,m/z,RT", "1,1,1", "2,2,2") + "Total,3,3,5,7\n", ["1.00000@1.000", "2.00000@2.000"]),
     (table("", "7157", "6205"), ["7157", "6205"]),
     (table("gene_id,symbol", "P1,A", ",B"), ["P1", "B"]),
     (table("symbol,entrez", "A,7157", "A,6205"), ["7157", "6205"]),
@@ -102,6 +105,7 @@ def test_a_models_markers_are_found_in_any_column_but_the_row_numbers(read):
     text = TABLES[0][0]
     assert read(text, markers=["B"]).X["B"].tolist() == [3.5, 4.5]
     assert "2" not in read(text, markers=["2"]).X
+    assert "B" not in read(text.replace(",A,", ",B,"), markers=["B"]).X
 
 
 def test_repeated_names_are_remembered(tmp_path):

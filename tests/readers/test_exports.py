@@ -264,6 +264,10 @@ def test_counter_rows_are_dropped_and_listed(read, tally):
     assert study.exclusions[0].names == (tally,)
 
 
+def test_a_numbered_group_is_no_id_even_under_a_programs_headings(read):
+    assert list(read("Protein Group,Genes,a,b\n1,ALB,1,2\n2,TTR,3,4\n").X) == ["ALB", "TTR"]
+
+
 def test_counts_under_a_heading_of_genes_are_a_plain_table(read):
     study = read(tabbed("Genes|a.bam|b.bam\nG1|0|8\n"))
     assert (study.format, study.X["G1"].tolist()) == ("tab-separated text", [0, 8])

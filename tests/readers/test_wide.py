@@ -234,7 +234,9 @@ def test_other_words_among_numbers_get_a_warning(read):
     assert "sample 's2'" in study.warnings[0]
 
 
-@pytest.mark.parametrize("cell", ["inf", "-Inf", "1e999", "1.2.3", "12 mg", "2024-03-01"])
+@pytest.mark.parametrize(
+    "cell", ["inf", "-Inf", "1e999", "1.2.3", "12 mg", "\uff11\uff12", "2024-03-01"]
+)
 @pytest.mark.parametrize("table", ["sample,A,B\ns1,1,2\ns2,3,{}\n", "gene,s1,s2\nA,1,3\nB,2,{}\n"])
 def test_a_value_that_is_no_number_names_its_sample_and_feature(read, table, cell):
     with pytest.raises(InputError, match="sample 's2', feature 'B'"):

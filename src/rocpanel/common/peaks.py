@@ -6,10 +6,11 @@ import pandas as pd
 
 from rocpanel.common.arrays import Floats
 
-# The m/z may stand behind a prefix: 3896.64, mz_3896.64, m/z 3896.64, X3896.64, 150.12773@1.052.
+# The m/z may stand behind a prefix: 3896.64, mz_3896.64, m/z 3896.64, X3896.64. A time may follow:
+# 150.12773@1.052, or as other programs write it, 150.12773_1.052 and 150.12773/1.052.
 _PEAK = (
-    r"(?i)^\s*(?:m[/.]?z|x|m)?[ _:=.]?(\d+(?:\.\d+)?)(?:@(-?\d+(?:\.\d+)?)(?:/[\d.]+)?)?"
-    r"(?: \[\d+\])?\s*$"
+    r"(?i)^\s*(?:m[/.]?z|x|m)?[ _:=.]?(\d+\.\d+|\d+(?=\s*$))"
+    r"(?:(?:@|/|__?)(\d+(?:\.\d+)?)(?:/[\d.]+)?)?(?: \[\d+\])?\s*$"
 )
 
 

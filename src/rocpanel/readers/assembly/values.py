@@ -76,7 +76,9 @@ def extract_values(
         # An infinity, a mark that stayed in doubt and text with a digit in it are all mistakes.
         wrong = np.isinf(values) | (np.isnan(values) & (contents > NUMBER) & (contents <= SPELLED))
         if (is_text := contents == TEXT).any():
-            wrong[is_text] = matches(as_cells(cells.words[words[meanings[words] == TEXT]]), r"\d")
+            wrong[is_text] = matches(
+                as_cells(cells.words[words[meanings[words] == TEXT]]), r"\p{Nd}"
+            )
             first_text = first_text or first(is_text)[0]
         if wrong.any():
             raise not_a_number(arranged.source, *first(wrong))

@@ -1,6 +1,7 @@
 """R's rds file of one data frame or matrix, as the shared table."""
 
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,11 @@ from rocpanel.readers.files.source import damaged, open_bytes
 from rocpanel.readers.files.table import Table
 
 
+def _as_dates(unit: str) -> Callable[[np.ndarray, object], np.ndarray]:
+    """R holds a date as a number since 1970, which must not pass for a measurement."""
+    return lambda since, _: pd.to_datetime(np.ma.filled(since * 1.0, np.nan), unit=unit).to_numpy()
+
+
 def read_rds(path: Path, decimal: str | None) -> Table:
     import rdata
 
@@ -21,7 +27,16 @@ def read_rds(path: Path, decimal: str | None) -> Table:
     try:
         # It warns of each class that it does not know, such as a tibble, and reads the list.
         with warnings.catch_warnings(action="ignore"):
-            found = rdata.conversion.convert(rdata.parser.parse_data(content, extension=".rds"))
+            found = rdata.conversion.convert(
+                rdata.parser.parse_data(content, extension=".rds"),
+                {
+                    **rdata.conversion.DEFAULT_CLASS_MAP,
+                    "Date": _as_dates("D"),
+                    "POSIXct": _as_dates("s"),
+                },
+            )
+    except MemoryError:
+        raise
     except Exception as error:  # The parser raises many kinds, assertions among them.
         raise damaged(path, error) from None
     if getattr(found, "ndim", 0) != 2 or not found.size:

@@ -35,7 +35,7 @@ _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
 _DETECTION_BYTES = 1 << 20
 # What a Mac, or a delivery such as Olink's, puts in an archive beside its table.
 _BESIDE_A_TABLE = re.compile(r"^__MACOSX/|readme[^/]*$|checksum[^/]*$|\.pdf$", re.IGNORECASE)
-_RDS = re.compile(rb"X\n\0\0\0[\2\3]")
+_RDS = re.compile(rb"X\n\0\0\0[\2\3]|A\n[23]\n\d{6}\n\d{6}\n")
 _START_BYTES = 64
 _NOT_READ = {
     rb"RD[AX][23]\n": ("an R workspace", "one table, saved with saveRDS"),

@@ -8,6 +8,7 @@ import pandas as pd
 from rocpanel.common.arrays import Flags
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, fold, listing
+from rocpanel.readers.cells.words import TEXT
 from rocpanel.readers.files.table import Table
 from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns, texts
 from rocpanel.readers.formats.headings import COUNTERS, DESCRIPTIONS, ROW_NAMES, describes_features
@@ -37,8 +38,10 @@ def _sample_columns(
     chosen = {fold(name) for name in (request.feature_id, request.feature_name) if name is not None}
     is_named = np.array([describes_features(key) for key in table.keys])
     is_sample = ~is_text & (listed | ~is_named) & [name not in chosen for name in table.headings]
-    # The first column holds the ids, unless they are in the last.
-    ids_are_last = is_text[-1] and not is_text[:-1].any() and table.keys[-1] not in DESCRIPTIONS
+    # The first column holds the ids, unless they follow the samples.
+    end = np.flatnonzero(is_sample).max(initial=0)
+    naming = [j for j in np.flatnonzero(is_text) if table.keys[j] not in DESCRIPTIONS]
+    ids_are_last = min(naming, default=0) > end
     is_sample[0] &= listed[0] or (ids_are_last and table.keys[0] not in ROW_NAMES + COUNTERS)
     # Annotation comes first, so numbers that stand before some of its text are part of it.
     last = max(
@@ -134,7 +137,10 @@ def read_columns(
     roles = [name for _, name in request.roles if not sheet or fold(name) not in sheet.headings]
     ids, names = identify(table, described, None, request, account, roles)
     own = next((j for j in described if (table.cells.text(j) == ids).any()), 0)
-    kept = data_rows(table, ids, table.header[own], request.markers + request.measured, account)
+    # A total or a footnote is written in the first column, even where that is the row numbers.
+    written = table.cells.contents[:, 0] == TEXT
+    titles = np.where(written & (written.mean() < 0.5), table.cells.text(0), ids)
+    kept = data_rows(table, titles, table.header[own], request.markers + request.measured, account)
     others = [table.header[j] for j in described if j != own and table.header[j]]
     account.drop("sample", "a column that describes the features", others)
     samples = {int(j): table.header[j] for j in table.columns[is_sample]}

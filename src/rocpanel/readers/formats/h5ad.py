@@ -13,6 +13,7 @@ from rocpanel.readers.cells.grid import Cells
 from rocpanel.readers.files.parquet import table_of_texts
 from rocpanel.readers.files.source import damaged
 from rocpanel.readers.formats.arrangement import IN_ROWS, Arrangement, texts
+from rocpanel.readers.formats.headings import IDS, NAMES
 from rocpanel.readers.formats.identity import identify
 from rocpanel.readers.limits import check_packing, check_shape
 from rocpanel.readers.request import Account, Request
@@ -40,9 +41,9 @@ def _load(path: Path) -> Any:
         # It warns of old files and of repeated names, which are reported here in full.
         with warnings.catch_warnings(action="ignore"):
             return anndata.read_h5ad(path)
-    except InputError:
+    except (InputError, MemoryError):
         raise
-    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
+    except Exception as error:  # anndata's error for a later format is of a private class.
         raise damaged(path, error) from None
 
 
@@ -83,7 +84,8 @@ def read(path: Path, request: Request, account: Account) -> Arrangement:
     var = data.raw.var if layer == "raw" and layer not in data.layers else data.var
     columns = {"": var.index, **{str(name): column for name, column in var.items()}}
     features = table_of_texts(path.name, {name: _as_text(c) for name, c in columns.items()})
-    ids, shown = identify(features, features.columns.tolist(), [0], request, account)
+    own_ids = [0, *features.keyed(IDS + NAMES)]
+    ids, shown = identify(features, features.columns.tolist(), own_ids, request, account)
     # Scanpy leaves its mark whichever layer it logs, so X must look logged too.
     is_logged = layer == "X" and "log1p" in data.uns and _could_be_logs(values)
     return Arrangement(

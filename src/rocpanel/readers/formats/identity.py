@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -57,7 +58,7 @@ def _peaks(table: Table) -> list[np.ndarray]:
 def _counts_rows(table: Table, column: int, has_peaks: bool) -> bool:
     """Whether a column numbers the features of one run."""
     values = as_cells(table.cells.text(column))
-    numbered, key = matches(values, r"^\d{1,6}$"), table.keys[column]
+    numbered, key = matches(values, r"^\d{1,6}([.,]0+)?$"), table.keys[column]
     if key in headings.ROW_NAMES:
         highest = np.fmax.reduce(table.cells[:, column].numbers(), initial=0)
         numbered = numbered & (highest <= _SPARSEST_ROW_NUMBERS * len(values))
@@ -97,10 +98,10 @@ def _id_columns(table: Table, stable: list[int], has_peaks: bool) -> list[int]:
 
 
 def _as_asked(ids: np.ndarray, others: Iterable[np.ndarray], wanted: Sequence[str]) -> np.ndarray:
-    """A model's marker, or the row of labels, goes by that name in whichever column has it."""
+    """A model's marker, or the row of labels, goes by that name in a column that has it once."""
     lacking = set(wanted) - spellings(wanted, ids).keys()
     for column in others if lacking else ():
-        found = spellings(lacking, column)
+        found = spellings(lacking, column[~pd.Index(column).duplicated(False)])
         lacking -= found.keys()
         is_free = ~pd.Index(ids).isin(wanted)
         ids = np.where(pd.Index(column).isin(found.values()) & is_free, column, ids)
@@ -119,7 +120,7 @@ def readable_names(table: Table, described: Sequence[int], request: Request) -> 
     ]
     names = _first_filled([table.text(), *map(table.cells.text, columns)])
     # A FASTA header goes on with the organism and more.
-    return texts([name.partition(" OS=")[0] for name in names])
+    return texts([normalize("NFC", name.partition(" OS=")[0]) for name in names])
 
 
 def identify(
@@ -147,7 +148,10 @@ def identify(
         for j, has_words in zip(described, words, strict=True)
         if (has_words or j in id_headings) and not _counts_rows(table, j, bool(peaks))
     ]
-    columns = _id_columns(table, stable, bool(peaks)) if own_ids is None else own_ids
+    if own_ids is None:
+        columns = _id_columns(table, stable, bool(peaks))
+    else:
+        columns = [j for j in own_ids if not _counts_rows(table, j, bool(peaks))] or own_ids
     choices = [*map(table.cells.text, columns), *peaks] or [table.text()]
     ids = _first_filled(choices)
     for choice in choices[1:]:

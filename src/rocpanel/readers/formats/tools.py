@@ -187,7 +187,7 @@ TOOLS = (
     ),
     Tool(
         "DIA-NN matrix",
-        "precursorid|proteingroup|nsequences genes|proteinids|proteotypic",
+        "precursorid|proteingroup|nsequences genes|proteinids|proteinnames|proteotypic",
         ids="precursorid proteingroup genes",
         known=_INTENSITIES,
     ),
