@@ -55,6 +55,8 @@ def _stored(cell):
 def test_numbers_before_the_text_of_the_annotation_are_part_of_it(read):
     study = read("gene,gc,kind,s1,s2,s3\nA,0.4,coding,1,2,3\nB,0.5,coding,4,5,6\n")
     assert list(study.X.index) == ["s1", "s2", "s3"]
+    study = read("gene,s1,s2,s3,s4\nA,1,failed,2,3\nB,4,failed,5,6\n")
+    assert list(study.X.index) == ["s1", "s3", "s4"]
 
 
 def test_a_sheet_may_list_a_sample_that_is_named_like_annotation(read):

@@ -13,7 +13,6 @@ from rocpanel.readers.assembly.values import extract_values
 from rocpanel.readers.formats.arrangement import Arrangement, texts
 from rocpanel.readers.names import make_unique
 from rocpanel.readers.request import Account, Request
-from rocpanel.readers.samples.sheet import match_ids
 
 # The usual limit for untargeted mass spectrometry.
 _MOST_QC_VARIATION = 0.3
@@ -52,17 +51,6 @@ def read_block(arranged: Arrangement, rows: Ints, positions: Ints, account: Acco
     values, censoring = extract_values(arranged, rows, positions, account)
     return Block(
         values, censoring, texts(ids), texts(make_unique(ids)), names, arranged.preprocessing
-    )
-
-
-def rows_in(other: Arrangement, samples: np.ndarray, account: Account) -> Ints:
-    """Each sample's place in a joined file, or -1. Repeated ids are matched in their order."""
-    return match_ids(
-        make_unique(list(samples)),
-        make_unique(list(other.samples)),
-        other.source,
-        account,
-        modes=True,
     )
 
 

@@ -1,93 +1,55 @@
-"""Which samples are in the study, and all that is known about them."""
-
-from dataclasses import replace
+"""A study from its samples, their columns and the blocks of features."""
 
 import numpy as np
 import pandas as pd
 
-from rocpanel.common.arrays import Flags
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import absent, counted, find, listing, repeated, value_key
-from rocpanel.outcomes import outcome_of
+from rocpanel.common.names import find, listing
 from rocpanel.readers.assembly.blocks import (
-    FEWEST_INJECTIONS,
     Block,
     known_of_all,
     read_block,
     read_joined,
-    rows_in,
     side_by_side,
     steady_in_controls,
     told_apart,
 )
 from rocpanel.readers.assembly.features import choose_features
+from rocpanel.readers.assembly.selection import Selection
 from rocpanel.readers.formats.arrangement import Arrangement
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.samples.columns import read_covariate, read_factor, require_variation
-from rocpanel.readers.samples.labels import assign_classes, select, tally
 from rocpanel.readers.samples.sheet import SampleSheet
 from rocpanel.study import Design, Schema, Study
 from rocpanel.study.schema import ColumnType
 
 
-class _SampleColumns:
-    """Finds the columns that options name, in the sheet or the table, and remembers them."""
-
-    def __init__(
-        self, arranged: Arrangement, joined: dict[str, np.ndarray], sheet: str | None
-    ) -> None:
-        self._arranged, self._joined = arranged, joined
-        self.source = f"{arranged.source} with {sheet}" if sheet else arranged.source
-        self.annotations = arranged.annotations | joined
-        self.positions: set[int] = set()
-
-    def get(self, option: str, wanted: str) -> tuple[str, np.ndarray]:
-        arranged = self._arranged
-        found = []
-        for columns in (self._joined, arranged.annotations):
-            if (place := find(wanted, list(columns), self.source)) is not None:
-                found.append(list(columns.items())[place])
-        # A gene SEX is not the sheet's column `sex`.
-        if not found or wanted in arranged.names or found[0][0] in arranged.names:
-            name = found[0][0] if found and wanted not in arranged.names else wanted
-            if (place := find(name, arranged.names, arranged.source)) is not None:
-                self.positions.add(place)
-                found.append((arranged.names[place], arranged.text(place)))
-        if not found:
-            raise absent(option, wanted, [*self.annotations, *arranged.names], self.source)
-        name, values = found[0]
-        for _, other in found[1:]:
-            for sample, one, two in zip(arranged.samples, values, other, strict=True):
-                if one and two and value_key(one) != value_key(two):
-                    raise InputError(
-                        f"{self.source}: both have a column {name!r}, and for sample {sample!r} "
-                        f"they say {two!r} and {one!r}. Correct or rename one of them."
-                    )
-        self.annotations[name] = values
-        return name, values
+def _design(samples: Selection, request: Request, account: Account) -> Design:
+    parts = {"groups": ("--group", request.group), "batches": ("--batch", request.batch)}
+    factors = {
+        part: read_factor(option, samples.column(option, name), samples.source, account)
+        for part, (option, name) in parts.items()
+        if name
+    }
+    return Design.of(len(samples.index), **factors)
 
 
-def _too_few(source: str, count: int) -> InputError:
-    return InputError(
-        f"{source} has too few samples: {counted(count, 'sample')}. Give a file with the whole "
-        "study in it, and check --where and --orientation."
-    )
-
-
-def _controls(arranged: Arrangement, columns: _SampleColumns, request: Request) -> Flags:
-    """The QC injections: by the label, or else by any other column that has their name."""
-    if request.qc is None:
-        return np.zeros(len(arranged.samples), dtype=bool)
-    labels = [columns.get("--label", request.label)[1]] if request.label else []
-    for values in [*labels, *columns.annotations.values()]:
-        found = np.array([value_key(value) == value_key(request.qc) for value in values])
-        if found.sum() >= FEWEST_INJECTIONS or (found.any() and request.is_scoring):
-            return found
-    seen = f" The labels are {tally(labels[0].tolist())}." if labels else " Give --label too."
-    raise InputError(
-        f"--qc needs at least {FEWEST_INJECTIONS} injections labelled {request.qc!r}, and "
-        f"{columns.source} has fewer.{seen}"
-    )
+def _covariates(
+    samples: Selection, y: pd.Series | None, request: Request, account: Account
+) -> tuple[dict[str, pd.Series], dict[str, ColumnType]]:
+    covariates, types, source = {}, {}, samples.source
+    for given in request.covariates:
+        column = samples.column("--covariate", given)
+        if y is not None and column.name == y.name:
+            raise InputError(f"{y.name!r} is the label, so it cannot be a --covariate too.")
+        # A locked model asks for a covariate under the name that it knows.
+        name = given if request.is_scoring else str(column.name)
+        known = request.schema.covariates.get(given) if request.schema else None
+        marks = samples.marks_of(str(column.name))
+        covariates[name], types[name] = read_covariate(column, known, marks, source, account)
+        if y is not None and not request.is_scoring:
+            require_variation(name, covariates[name], source)
+    return covariates, types
 
 
 def _schema(blocks: list[Block], covariates: dict[str, ColumnType]) -> Schema:
@@ -108,85 +70,17 @@ def assemble(
     account: Account,
 ) -> Study:
     """The study of `arranged`, with the features of the `others` beside its own."""
-    samples = arranged.samples
-    if len(samples) < 1 + request.wants_labels:
-        raise _too_few(arranged.source, len(samples))
-    kept, joined = np.ones(len(samples), dtype=bool), dict[str, np.ndarray]()
-    if sheet is not None:
-        spelled = [samples] if arranged.headings is None else [samples, arranged.headings]
-        kept, joined = sheet.join(max(spelled, key=sheet.count_matches), arranged.source, account)
-    columns = _SampleColumns(arranged, joined, sheet.name if sheet else None)
-    source = columns.source
+    samples = Selection(arranged, sheet, request, account)
+    controls = samples.take_controls()
+    places = [samples.keep_shared(other) for other in others]
+    samples.keep_where()
+    y, outcome = samples.keep_labelled() if request.wants_labels else (None, None)
+    samples.require_unique_ids()
+    design = _design(samples, request, account)
+    covariates, types = _covariates(samples, y, request, account)
+    kept, index, source = samples.kept, samples.index, samples.source
 
-    controls = _controls(arranged, columns, request)
-    account.drop("sample", "QC injection", samples[controls].tolist())
-    kept &= ~controls
-    places = [rows_in(other, samples, account) for other in others]
-    for other, place in zip(others, places, strict=True):
-        if (place < 0).all():
-            raise InputError(
-                f"No sample of {arranged.source} ({listing(samples, 3)}) is in {other.source} "
-                f"({listing(other.samples, 3)}), given as --join. Spell the ids alike in both."
-            )
-        lost, unused = kept & (place < 0), np.delete(other.samples, place[place >= 0])
-        account.leave_out(f"in {arranged.source} but not in {other.source}", samples[lost].tolist())
-        account.leave_out(f"in {other.source} but not in {arranged.source}", unused.tolist())
-        kept &= ~lost
-
-    for column, wanted in request.where.items():
-        if column not in arranged.filtered:
-            meets = select(columns.get("--where", column)[1], column, wanted, source)
-            reason = f"{column} is not {' or '.join(wanted)}"
-            account.drop("sample", reason, samples[kept & ~meets].tolist())
-            kept &= meets
-    if len(samples[kept]) < 1 + request.wants_labels:
-        raise _too_few(source, len(samples[kept]))
-
-    y, classes, label = None, tuple[str, ...](), request.label or arranged.own_label
-    if request.wants_labels:
-        if label is None:
-            raise InputError(
-                f"Name the column of {source} that holds the classes with --label. "
-                "`rocpanel inspect` lists those that could."
-            )
-        label, values = columns.get("--label", label)
-        request = replace(request, label=label)
-        y, classes = assign_classes(values[kept], samples[kept], source, request, account)
-        kept[kept], y = y >= 0, y[y >= 0]
-    if twice := repeated(samples[kept]):
-        raise InputError(
-            f"{arranged.source} has repeated sample ids: {listing(twice)}. Give each sample its "
-            "own id, or name another column with --id. If they are one patient's replicates, give "
-            "the patient's column as --group; if the table has a row for each value, give --long."
-        )
-    index = pd.Index(samples[kept].tolist(), name="sample")
-
-    def column_of(option: str, wanted: str) -> pd.Series:
-        name, values = columns.get(option, wanted)
-        return pd.Series(values[kept], index=index, name=name, dtype=object)
-
-    design = {
-        part: read_factor(option, column_of(option, given), source, account)
-        for part, option, given in (
-            ("groups", "--group", request.group),
-            ("batches", "--batch", request.batch),
-        )
-        if given
-    }
-    covariates, types = {}, {}
-    for given in request.covariates:
-        column = column_of("--covariate", given)
-        if y is not None and column.name == label:
-            raise InputError(f"{label!r} is the label, so it cannot be a --covariate too.")
-        marks = sheet.marks if sheet and column.name in joined else arranged.cells.marks
-        # A locked model asks for a covariate under the name that it knows.
-        name = given if request.is_scoring else str(column.name)
-        known = request.schema.covariates.get(given) if request.schema else None
-        covariates[name], types[name] = read_covariate(column, known, marks, source, account)
-        if y is not None and not request.is_scoring:
-            require_variation(name, covariates[name], source)
-
-    positions, aside = choose_features(arranged, columns.positions, request, account)
+    positions, aside = choose_features(arranged, samples.positions, request, account)
     if not len(positions) and not covariates:
         raise InputError(
             f"{arranged.source} has no columns of numbers left to use as features. It was read as "
@@ -205,23 +99,22 @@ def assemble(
     matrix, censoring = side_by_side(blocks)
     ids = pd.Index(np.concatenate([block.unique_ids for block in blocks]).tolist())
     X = pd.DataFrame(matrix[:n], index=index, columns=ids, copy=False)
+    injections = pd.DataFrame(matrix[n:], index=arranged.samples[controls], columns=ids)
     for name, covariate in covariates.items():
         X[name] = covariate
     metadata = {
         name: values[kept]
-        for name, values in (aside | columns.annotations).items()
+        for name, values in (aside | samples.annotations).items()
         if name not in covariates
     }
     return Study(
         X=X,
-        y=None if y is None else pd.Series(y, index=index, name=label),
-        outcome=None if y is None else outcome_of(classes, bool(request.order)),
-        design=Design.of(len(X), **design),
+        y=y,
+        outcome=outcome,
+        design=design,
         schema=_schema(blocks, types),
         censoring=None if censoring is None else censoring[:n],
-        quality_controls=pd.DataFrame(matrix[n:], samples[controls], ids)
-        if controls.any()
-        else None,
+        quality_controls=injections if controls.any() else None,
         metadata=pd.DataFrame(metadata, index=index),
         preprocessing=known_of_all(blocks),
         format=arranged.format,

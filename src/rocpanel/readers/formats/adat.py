@@ -1,16 +1,18 @@
 """SomaScan's ADAT: rows that describe the reagents, then a row for each well."""
 
 import re
-from itertools import chain, zip_longest
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import absent, require
+from rocpanel.common.names import require
 from rocpanel.readers.files.delimited import read_delimited
+from rocpanel.readers.files.parquet import table_of_texts
 from rocpanel.readers.files.source import Lines, cut_off, until
 from rocpanel.readers.formats.arrangement import IN_ROWS, Arrangement, texts
+from rocpanel.readers.formats.identity import identify
 from rocpanel.readers.request import Account, Request
 
 _CONTROLS = ("Calibrator", "Buffer", "QC")
@@ -36,8 +38,14 @@ def read(lines: Lines, source: str, request: Request, account: Account) -> Arran
     if "SeqId" not in reagents:
         raise InputError(f"{source} has no row of SeqId, which ADAT requires. Export it again.")
     # What follows the underscore is the reagent's version, which changes between assays.
-    ids = [re.sub(r"_\d+$", "", id) for id in reagents["SeqId"] if id]
-    header = "\t".join([*(cells + [""] * start)[:start], *ids]) + "\n"
+    seq_ids = [re.sub(r"_\d+$", "", id) for id in reagents.pop("SeqId") if id]
+    full = {name: (row + [""] * len(seq_ids))[: len(seq_ids)] for name, row in reagents.items()}
+    described = table_of_texts(source, {"SeqId": seq_ids} | full)
+    ids, names = identify(described, described.columns.tolist(), [0], request, account)
+    # The name says so where a reagent is a control, and not a protein's.
+    kinds = described.text("Type")
+    names = np.where(np.isin(kinds, ("", "Protein")), names, kinds + ": " + names)
+    header = "\t".join([*(cells + [""] * start)[:start], *seq_ids]) + "\n"
     table = read_delimited(
         chain([(0, header)], lines),
         source,
@@ -57,12 +65,6 @@ def read(lines: Lines, source: str, request: Request, account: Account) -> Arran
     dropped = is_control & (table.text("SampleType") != request.qc) & ~is_control.all()
     account.drop("sample", "SomaScan control", samples[dropped].tolist())
 
-    shown = request.feature_name or "Target"
-    if shown not in reagents and request.feature_name and not request.is_joined:
-        raise absent("--feature-name", shown, list(reagents), source)
-    # The name says so where a reagent is a control, and not a protein's.
-    described = zip_longest(reagents.get(shown, ()), reagents.get("Type", ()), fillvalue="")
-    names = [name if kind in ("", "Protein") else f"{kind}: {name}" for name, kind in described]
     return Arrangement(
         source=source,
         format="SomaScan ADAT",
@@ -70,9 +72,9 @@ def read(lines: Lines, source: str, request: Request, account: Account) -> Arran
         cells=table.cells,
         samples=samples[~dropped],
         rows=table.rows[~dropped],
-        names=ids,
+        names=ids.tolist(),
         columns=table.columns[start:],
-        display=texts([""] * start + names + [""] * len(ids)),
+        display=texts([""] * start + names.tolist()),
         annotations={name: values[~dropped] for name, values in facts.items()},
         preprocessing={"counts": False},
     )

@@ -1,5 +1,6 @@
 """A table with a row for each feature: which of its columns are samples, and which annotation."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -43,11 +44,13 @@ def _sample_columns(
     naming = [j for j in np.flatnonzero(is_text) if table.keys[j] not in DESCRIPTIONS]
     ids_are_last = min(naming, default=0) > end
     is_sample[0] &= listed[0] or (ids_are_last and table.keys[0] not in ROW_NAMES + COUNTERS)
-    # Annotation comes first, so numbers that stand before some of its text are part of it.
-    last = max(
-        (j for j in np.flatnonzero(is_text) if is_sample[j:].sum() > is_sample[:j].sum()), default=0
-    )
-    is_sample[:last] &= listed[:last]
+    # Annotation comes first, so numbers before some of its text are part of it, unless they are
+    # named like the samples after it.
+    before = np.cumsum(is_sample)
+    last = np.flatnonzero(is_text & (2 * before < before[-1])).max(initial=0)
+    if before[last]:
+        shapes = [re.sub(r"\d+", "0", name) for name in table.header]
+        is_sample[:last] &= listed[:last] | pd.Index(shapes[:last]).isin(shapes[last:])
     is_file = np.array([run_stem(name) != name for name in table.header])
     if 2 * (is_file & is_sample).sum() > is_sample.sum():
         is_sample[: is_file.argmax()] &= listed[: is_file.argmax()]

@@ -10,6 +10,7 @@ from rocpanel.common.names import fold
 from rocpanel.readers.files.delimited import HeaderOnly, read_delimited
 from rocpanel.readers.files.source import Lines, until
 from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns, texts
+from rocpanel.readers.formats.identity import identify
 from rocpanel.readers.request import Account, Request
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
@@ -92,5 +93,7 @@ def read(lines: Lines, source: str, request: Request, account: Account) -> Arran
         )
     annotations = _annotations(fields, len(samples))
     annotations.pop("geo_accession", None)
-    arranged = samples_in_columns(table, "GEO series matrix", samples, table.cells.text(0))
+    arranged = samples_in_columns(
+        table, "GEO series matrix", samples, *identify(table, [0], [0], request, account)
+    )
     return replace(arranged, annotations=annotations)

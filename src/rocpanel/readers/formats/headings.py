@@ -24,7 +24,13 @@ NAMES = _keys("""
     spectraldbmatchescompoundname metabolite compound lipid featurename proteinname proteinnames
     pgproteinnames entryname probename name
 """)
-DESCRIPTIONS = ["description", "proteindescription", "firstproteindescription", "genetitle"]
+DESCRIPTIONS = [
+    "target",
+    "description",
+    "proteindescription",
+    "firstproteindescription",
+    "genetitle",
+]
 
 MASSES = _keys("""
     mz mzmed rowmz averagemz masstocharge expmasstocharge precursormz quantmass moverz mass

@@ -9,6 +9,7 @@ from rocpanel.common.errors import InputError
 from rocpanel.readers.files.delimited import read_delimited
 from rocpanel.readers.files.source import Lines, until
 from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns, texts
+from rocpanel.readers.formats.identity import identify
 from rocpanel.readers.request import Account, Request
 
 _BLOCK = r"(MS_METABOLITE|NMR_METABOLITE|NMR_BINNED)_DATA"
@@ -54,7 +55,7 @@ def read(lines: Lines, source: str, request: Request, account: Account) -> Arran
         account.warnings.append(f"{source} has several analyses, and only the first was read.")
     samples = dict(enumerate(table.header[1:], 1))
     return replace(
-        samples_in_columns(table, "mwTab", samples, table.cells.text(0)),
+        samples_in_columns(table, "mwTab", samples, *identify(table, [0], [0], request, account)),
         annotations={
             name: texts([values.get(sample, "") for sample in samples.values()])
             for name, values in facts.items()

@@ -48,8 +48,10 @@ def recognises(table: Table) -> bool:
     )
 
 
-def _assays(table: Table, markers: tuple[str, ...]) -> np.ndarray:
+def _assays(table: Table, request: Request) -> np.ndarray:
     """An assay goes by its protein, and by its panel or its id too where that is not enough."""
+    for column in chosen_column(table, "--feature-id", request.feature_id, request):
+        return table.cells.text(column)
     parts = pd.DataFrame(
         {
             "protein": table.text("Assay", "OlinkID"),
@@ -62,7 +64,7 @@ def _assays(table: Table, markers: tuple[str, ...]) -> np.ndarray:
     assays = parts.iloc[np.unique(places, return_index=True)[1]].to_numpy().tolist()
     proteins = Counter(protein for protein, _, _ in assays)
     on_panel = Counter((protein, panel) for protein, panel, _ in assays)
-    needed = set(markers)
+    needed = set(request.markers)
     names = []
     for protein, panel, assay_id in assays:
         by_panel, by_id = f"{protein} ({panel})", f"{protein} ({assay_id})"
@@ -82,7 +84,7 @@ def _warn(samples: np.ndarray, account: Account) -> None:
 
 
 def _read_long(table: Table, request: Request, account: Account) -> Arrangement:
-    samples, ids = table.text("SampleID"), _assays(table, request.markers)
+    samples, ids = table.text("SampleID"), _assays(table, request)
     control_well = meets(table, *_CONTROL_WELLS)
     # Without Olink's own SAMPLE in it, CONTROL in a column of that name is somebody's label.
     if "SAMPLE" in table.text("SampleType", "Sample_Type"):
@@ -93,8 +95,6 @@ def _read_long(table: Table, request: Request, account: Account) -> Arrangement:
     kept = ~control_well & ~control_assay
     _warn(samples[kept & meets(table, ("qcwarning sampleqc", _DOUBTFUL))], account)
 
-    for column in chosen_column(table, "--feature-id", request.feature_id, request):
-        ids = table.cells.text(column)
     features = Identities(ids, readable_names(table, [], request))
     sample, value = table.keyed(["sampleid", "npx", "quantifiedvalue"])[:2]
     arranged = spread(table, sample, features, value, kept, request, account)
@@ -106,7 +106,7 @@ def _read_long(table: Table, request: Request, account: Account) -> Arrangement:
 def _read_wide(table: Table, request: Request, account: Account) -> Arrangement:
     above, samples = _above(table), table.cells.text(0)
     assays = table_of_texts(table.name, above | {"OlinkID": table.header})
-    ids, is_assay = _assays(assays, request.markers), meets(assays, ("olinkid", r"OID\d+"))
+    ids, is_assay = _assays(assays, request), meets(assays, ("olinkid", r"OID\d+"))
     is_control = meets(assays, *_CONTROL_ASSAYS)
     account.drop("feature", "Olink control", ids[is_control].tolist())
     columns = table.columns[is_assay & ~is_control]
@@ -116,7 +116,7 @@ def _read_wide(table: Table, request: Request, account: Account) -> Arrangement:
     rows = table.rows[~control_well & ~meets(table, ("olinkid", _FOOTER)) & (samples != "")]
     # Each panel has its own columns of plate and QC, after all the assays.
     facts = {
-        str(ids[j]): table.cells.text(j)[rows]
+        f"{above['Assay'][j]} ({assays.text('Panel')[j]})": table.cells.text(j)[rows]
         for j in table.columns
         if above["Assay"][j] in ("Plate ID", "QC Warning")
     }
@@ -133,6 +133,7 @@ def _read_wide(table: Table, request: Request, account: Account) -> Arrangement:
         rows=rows,
         names=ids[columns].tolist(),
         columns=columns,
+        display=readable_names(assays, [], request),
         annotations=facts,
         preprocessing=dict(_NPX) if is_npx else {},
     )
