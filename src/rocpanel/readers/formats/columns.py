@@ -80,7 +80,7 @@ def _summaries(table: Table, columns: np.ndarray) -> Flags:
     """The columns that are about whole classes: MS-DIAL's means and XCMS's counts of peaks."""
     found = np.zeros(len(columns), dtype=bool)
     for row in table.above:
-        found |= [j < len(row) and row[j] in ("Average", "Stdev") for j in columns]
+        found |= np.isin(columns, [j for j, cell in enumerate(row) if cell in ("Average", "Stdev")])
     for total in table.keyed(["npeaks"]):
         values, peaks = table.cells[:, columns].numbers(), table.cells[:, [total]].numbers()
         found |= ((values == np.rint(values)) & (values <= peaks)).all(axis=0) & values.any(axis=0)
