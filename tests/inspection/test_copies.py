@@ -31,7 +31,7 @@ def test_one_copy_is_found_among_thousands():
 
 def test_a_copy_under_the_other_label_or_group_is_said_to_be():
     values = noise()
-    values[59] = values[0]
+    values[59] = values[0] + 0.2 * values[1]
     (warning,) = inspect_study(study_of(values, groups=pd.Series(np.arange(60)))).warnings
     assert "labels differ in 1" in warning
     assert "different groups" in warning

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rocpanel import InputError
-from rocpanel.inspection import inspect_study, require_no_leaks
+from rocpanel.inspection import inspect_study, require_no_faults
 from rocpanel.readers import read_study
 from tests.inspection.studies import Y, noise, study_of
 
@@ -26,7 +26,7 @@ def leaks(study):
         ("x", np.sort(RANDOM.permutation(10**6)[:60]), "id"),
         ("x", RANDOM.permutation(60) + 1000 * Y, "id"),
         ("x", np.where(ROWS == 7, np.nan, RANDOM.permutation(60)), "id"),
-        ("PatientID", RANDOM.integers(10**6, size=60), "id"),
+        ("SampleID", RANDOM.integers(10**6, size=60), "id"),
         ("x", np.repeat(RANDOM.permutation(10**4)[:30], 2), "group"),
         ("x", np.tile(RANDOM.permutation(10**4)[:30], 2), "group"),
         ("x", np.repeat(RANDOM.permutation(500)[:24], [1, 2, 3, 4] * 6), "group"),
@@ -77,18 +77,18 @@ def test_a_covariate_that_is_the_label_is_found():
 def test_the_stop_names_the_options_that_settle_it():
     extra = {"my code": Y, "patient": ROWS // 2}
     with pytest.raises(InputError) as stop:
-        require_no_leaks(inspect_study(study_of(noise(), extra=extra)))
+        require_no_faults(inspect_study(study_of(noise(), extra=extra)))
     for remedy in ("--exclude 'my code'", "--measured 'my code'", "--group patient"):
         assert remedy in str(stop.value)
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"),
-    [("liver_seldi_ward", {"meta_subject": "group"}), ("asah", {"meta_gos6": "label"})],
+    ("name", "remedy"), [("liver_seldi_ward", "--group meta_subject"), ("asah", "--exclude meta_gos6")]
 )
-def test_real_leaks_are_found(public_data, name, expected):
+def test_real_leaks_are_found(public_data, name, remedy):
     path = public_data / "sets" / f"{name}.csv.gz"
-    assert leaks(read_study(path, label="label", multiclass=True)) == expected
+    (fault,) = inspect_study(read_study(path, label="label", multiclass=True)).faults
+    assert remedy in fault
 
 
 @pytest.mark.parametrize("name", ["asah", "duchenne", "cervical_mirna_counts", "estrogen_west"])

@@ -150,7 +150,7 @@ def test_a_pair_has_one_verdict_wherever_it_is_shown(tmp_path):
     write_pairwise(pairs, tmp_path)
     table = pd.read_csv(tmp_path / "pairwise.csv")
     assert table["p_holm"].tolist() == pytest.approx([0.15] * 3)
-    assert set(table["verdict"]) == {"untested"} and str(pairs).count("untested: ") == 3
+    assert set(table["verdict"]) == {"untested"} and str(pairs).count("not confirmed: ") == 3
     assert {summary_of(tmp_path / name)["verdict"]["level"] for name in table["folder"]} == {
         "untested"
     }

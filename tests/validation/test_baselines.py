@@ -15,7 +15,7 @@ def test_baselines_share_the_splits_and_leave_the_panel_alone():
     gaps = result.split_aucs - single
     half = stats.t.ppf(0.975, 19) * gaps.std() * np.sqrt(1 / 20 + 14 / 26)
     expected = [single.mean(), gaps.mean(), gaps.mean() - half, gaps.mean() + half]
-    assert result.baselines.loc["Best single marker"].tolist() == pytest.approx(expected)
+    assert result.baselines.loc["Best single marker"].tolist()[:4] == pytest.approx(expected)
     assert list(result.baselines.index) == ["Best single marker", "Lasso (up to 10 markers)"]
 
 
@@ -27,7 +27,7 @@ def test_markers_must_add_to_the_covariates(shift, level):
     result = run(
         X, y, PanelClassifier(covariates=["age", "sex"]), baselines=True, n_permutations=19
     )
-    assert result.p_value == 0.05
+    assert (result.p_value == 0.05) == bool(shift)
     assert result.verdict.level == level
     assert result.baselines.loc["Clinical model alone", "auc"] == pytest.approx(
         roc.auc(y, X["age"]), abs=0.04
@@ -38,5 +38,5 @@ def test_markers_must_add_to_the_covariates(shift, level):
 def test_the_verdict_says_when_a_baseline_wins():
     X, y = study((60, 60))
     result = run(X, y, PanelClassifier(n_markers=2, include="m9"), baselines=True)
-    assert any("the lasso" in sentence for sentence in result.verdict.details)
+    assert "Lasso (up to 2 markers) reaches" in repr(result)
     assert result.baselines.loc["Lasso (up to 2 markers)", "difference"] < 0

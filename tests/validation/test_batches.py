@@ -27,7 +27,7 @@ def test_the_test_and_the_verdict_rest_on_pairs_within_a_batch():
     rows = result.held_out.query("split == 1")
     at = sites[X.index.get_indexer(rows["sample"])]
     within = result.splits["within_batch_auc"]
-    assert within[1] == roc.within_batch_auc(rows["label"] == "1", rows["score"], at)
+    assert within[1] == roc.within_batch_auc(rows["label"] == "1", rows["score"], at, by_size=True)
     assert result.observed_mean == pytest.approx(within.iloc[:2].mean())
     assert result.verdict.level == "evidence"
     assert np.ptp(result.batches.within_interval) > np.ptp(result.auc_interval)

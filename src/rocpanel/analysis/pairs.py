@@ -11,12 +11,12 @@ import pandas as pd
 from rocpanel.analysis.whole import Analysis, analyse
 from rocpanel.common.names import counted
 from rocpanel.estimators import BasePanel
-from rocpanel.inspection import inspect_study, require_no_leaks
+from rocpanel.inspection import inspect_study, require_no_faults
 from rocpanel.outcomes import outcome_of
 from rocpanel.study import Exclusion, Study
 from rocpanel.validation import Verdict
 from rocpanel.validation.results.display import Summarised, figure_line, p_value_text
-from rocpanel.validation.results.verdict import fewest_permutations
+from rocpanel.validation.results.verdict import LEVELS, fewest_permutations
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,6 +67,9 @@ class PairwiseAnalysis(Summarised):
             headline = f"No pair is confirmed: there were too few permutations for {pairs}."
             remedy = f"Run it with at least {fewest_permutations(len(levels))} permutations."
             return Verdict("untested", headline, (remedy,))
+        if "conditional" in levels:
+            headline = "No pair has a panel that holds without a condition."
+            return Verdict("conditional", headline, ("Each pair's report names its condition.",))
         headline = "There is no evidence of a usable panel for any pair."
         return Verdict("no_evidence", headline, (allowed, "Do not rely on the markers listed."))
 
@@ -78,9 +81,9 @@ class PairwiseAnalysis(Summarised):
                 " vs ".join(result.classes[::-1]), result.auc, result.auc_interval
             )
             p, markers = p_value_text(result.adjusted_p, False), len(pair.model.markers)
-            level = result.verdict.level.replace("_", " ")
+            level = LEVELS[result.verdict.level].lower()
             rows.append((name, f"{level}: AUC {auc}, p (Holm) {p}, {counted(markers, 'marker')}"))
-        return [self.verdict.headline, *self.verdict.details], rows
+        return self.verdict.lines, rows
 
 
 def analyse_pairs(
@@ -105,7 +108,7 @@ def analyse_pairs(
     """
     pairs = [(pair, inspect_study(pair)) for pair in class_pairs(study)]
     for _, inspection in pairs:
-        require_no_leaks(inspection)
+        require_no_faults(inspection)
     analyses = []
     for number, (pair, inspection) in enumerate(pairs, 1):
         announce(f"Pair {number} of {len(pairs)}: {pair.classes[1]} against {pair.classes[0]}.")

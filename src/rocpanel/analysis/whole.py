@@ -1,18 +1,23 @@
 """One panel for all the classes of a study."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from rocpanel.common.errors import InputError
+from rocpanel.common.names import listing
 from rocpanel.estimators import BasePanel
-from rocpanel.inspection import Inspection, inspect_study, require_no_leaks
+from rocpanel.fitting import Task
+from rocpanel.inspection import Inspection, inspect_study, require_no_faults
 from rocpanel.model import LockedPanel
+from rocpanel.options.validation import ClinicalOptions
 from rocpanel.study import Study
 from rocpanel.validation import ValidationResult, validate
+from rocpanel.validation.clinical import ClinicalColumns
 from rocpanel.validation.results.display import Summarised
 
 
@@ -57,7 +62,7 @@ class Analysis(Summarised):
     def summary_lines(self) -> tuple[list[str], list[tuple[str, str]]]:
         sentences, rows = self.validation.summary_lines()
         markers = self.model.markers
-        shown = ", ".join(markers[:12]) + ", ..." * (len(markers) > 12)
+        shown = listing(map(self.model.schema.label, markers), 12, quoted=False) or "none"
         scale = self.model.formula.scale
         steps = ["counts per million within each sample"] * scale.counts
         steps.append("logged" if scale.log_knee else "not logged")
@@ -73,6 +78,8 @@ def analyse(
     classifier: BasePanel,
     *,
     inspection: Inspection | None = None,
+    compare: Sequence[str] = (),
+    subgroup: Sequence[str] = (),
     **validation_options: Any,
 ) -> Analysis:
     """Validate a copy of `classifier` on `study` beside the baselines, and fit it on every sample.
@@ -85,6 +92,9 @@ def analyse(
     classifier : PanelClassifier, TGDRClassifier or PTIFSClassifier
     inspection : Inspection, optional
         That of `study`, if it has been made already.
+    compare, subgroup : sequence of str
+        Columns that hold an existing test to compare with, and that divide the samples. They are
+        not markers, unless the classifier includes them.
     **validation_options
         For `validate`.
 
@@ -95,17 +105,20 @@ def analyse(
     Raises
     ------
     InputError
-        Before any fit, if a feature looks like a leak of the label.
+        Before any fit, if a column or the design could pass for a panel.
     """
     classifier = replace(classifier)
     task = classifier.prepare(study)
+    inspection = inspection or inspect_study(task.study)
+    require_no_faults(inspection)
+    clinical = ClinicalColumns.of(task.study, ClinicalOptions(compare=compare, subgroup=subgroup))
+    task = _without_non_markers(classifier, task, inspection, clinical)
     study, plan = task.study, task.plan
-    inspection = inspection or inspect_study(study)
-    require_no_leaks(inspection)
     # The one fit comes first, so that an option it refuses does not cost a whole validation.
     model = classifier.fit(study).lock()
     validation_options.setdefault("baselines", True)
-    validation = validate(classifier, study, **validation_options)
+    validation = validate(classifier, study, **validation_options).with_clinical(clinical)
+    validation = replace(validation, doubts=inspection.doubts, has_no_markers=not model.markers)
     substitutes = classifier.substitutes(study)
     values = model.values(study.X)
     measured = model.formula.measured
@@ -128,6 +141,33 @@ def analyse(
             *inspection.warnings,
         ),
     )
+
+
+def _without_non_markers(
+    classifier: BasePanel, task: Task, inspection: Inspection, clinical: ClinicalColumns
+) -> Task:
+    """Set aside the columns that describe the samples. The classifier's lists then go by name."""
+    features, plan = task.names.features, task.plan
+    included = features[list(plan.include)]
+    if named := included.intersection(inspection.set_aside).tolist():
+        raise InputError(
+            f"{listing(named)} names a patient, plate, site or run, and cannot be a marker. If it "
+            "is a real measurement, give it as --measured too."
+        )
+    described = features.intersection([*clinical.tests, *clinical.subgroups]).difference(included)
+    reasons = {
+        "names a patient, plate, site or run": features.intersection(inspection.set_aside),
+        "given as --compare or --subgroup": described.difference(inspection.set_aside),
+    }
+    if not any(map(len, reasons.values())):
+        return task
+    study = task.study
+    for reason, ids in reasons.items():
+        study = study.set_aside(ids.tolist(), reason)
+    classifier.include, classifier.covariates = included.tolist(), list(study.covariates)
+    if plan.allowed is not None:
+        classifier.candidates = features[plan.allowed].intersection(study.X.columns).tolist()
+    return classifier.prepare(study)
 
 
 def _panel_table(

@@ -41,7 +41,15 @@ COMMANDS = (
         "run",
         "Choose and validate a panel; write its report and locked model.",
         ("data",),
-        (*_STUDY, *_PANEL, *_METHODS, *_VALIDATION, reading.FormatOptions, output.FolderOutput),
+        (
+            *_STUDY,
+            *_PANEL,
+            *_METHODS,
+            validation.ClinicalOptions,
+            *_VALIDATION,
+            reading.FormatOptions,
+            output.FolderOutput,
+        ),
     ),
     Command(
         "score",
@@ -53,7 +61,13 @@ COMMANDS = (
         "evaluate",
         "Measure a locked model on a new labelled cohort.",
         ("model", "data"),
-        (*_STUDY, reading.MatchOptions, reading.FormatOptions, output.FolderOutput),
+        (
+            *_STUDY,
+            validation.ClinicalOptions,
+            reading.MatchOptions,
+            reading.FormatOptions,
+            output.FolderOutput,
+        ),
     ),
 )
 

@@ -1,7 +1,7 @@
 """What the classifiers share: their common options, fitting, predicting and saving."""
 
 from abc import abstractmethod
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -56,6 +56,8 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
     # What the method's path runs along, and the functions of `rocpanel.plots` that only it has.
     path_axis: ClassVar[str]
     own_figures: ClassVar[tuple[str, ...]] = ()
+    # The options by which a user steers the choice to particular features.
+    feature_lists: ClassVar[tuple[str, ...]] = ("include", "candidates")
 
     @abstractmethod
     def _method(self, features: pd.Index, n_included: int) -> Method:
@@ -94,6 +96,14 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
             allowed=allowed,
         )
         return Task(study, label_values, matrix, names, labels, plan)
+
+    def unrestricted(self) -> Self | None:
+        """A copy that is free to choose any features, or None if this one is."""
+        given = self.get_params()
+        named = [
+            name for name in self.feature_lists if given[name] is not None and np.size(given[name])
+        ]
+        return replace(self).set_params(**dict.fromkeys(named)) if named else None
 
     def unmet_requests(self) -> list[str]:
         """A sentence for each of the method's own options that the fit could not honour."""

@@ -55,6 +55,7 @@ class TGDRClassifier(TGDROptions, PaperPanel):
 
     path_axis = "Step"
     own_figures = ("largest_gradient",)
+    feature_lists = (*PaperPanel.feature_lists, "anchor")
 
     def _method(self, features: pd.Index, n_included: int) -> TGDR:
         taus = tuple(number_from("tau", tau, 0, 1) for tau in np.ravel(self.tau).tolist())

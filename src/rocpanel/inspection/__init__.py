@@ -3,13 +3,29 @@
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, listing
 from rocpanel.inspection.confounding import batch_warnings, gap_warnings, total_warnings
-from rocpanel.inspection.copies import NearCopy, copy_warnings, find_near_copies
+from rocpanel.inspection.copies import (
+    NearCopy,
+    are_many,
+    copy_warnings,
+    find_near_copies,
+    shared_column,
+    twin_faults,
+)
 from rocpanel.inspection.leaks import Leak, find_leaks
 from rocpanel.inspection.result import Inspection
+from rocpanel.inspection.roles import find_roles
 from rocpanel.inspection.values import Scale, covariate_gaps, feature_matrix, profile_values
 from rocpanel.study import Study
 
-__all__ = ["Inspection", "Leak", "NearCopy", "Scale", "inspect_study", "require_no_leaks"]
+__all__ = [
+    "Inspection",
+    "Leak",
+    "NearCopy",
+    "Scale",
+    "design_doubts",
+    "inspect_study",
+    "require_no_faults",
+]
 
 # Two of each class, so that both can be on both sides of a split.
 _FEWEST_SAMPLES = 4
@@ -44,8 +60,11 @@ def inspect_study(study: Study) -> Inspection:
     """
     matrix = feature_matrix(study)
     profile = profile_values(matrix)
-    leaks = find_leaks(study, matrix)
     copies = find_near_copies(study, matrix, profile)
+    roles = find_roles(study, shared_column(study, copies))
+    leaks = tuple(leak for leak in find_leaks(study, matrix) if leak.column not in roles.set_aside)
+    faults = (*roles.faults, *twin_faults(study, copies), *map(str, leaks))
+    alike = copy_warnings(study, copies)
     class_counts, missing, candidates = {}, {}, {}
     if study.y is None:
         two_valued = study.X.columns[: matrix.shape[1]][profile.is_indicator].tolist()
@@ -58,9 +77,10 @@ def inspect_study(study: Study) -> Inspection:
             missing[name] = float(profile.missing[members].mean()) if members.any() else 0.0
 
     warnings = [
+        *faults,
         *batch_warnings(study),
-        *(str(leak) for leak in leaks),
-        *copy_warnings(study, copies),
+        *roles.doubts,
+        *alike,
         *gap_warnings(study, profile),
         *total_warnings(study, profile),
         *study.warnings,
@@ -95,16 +115,25 @@ def inspect_study(study: Study) -> Inspection:
         preprocessing=study.preprocessing,
         near_copies=copies,
         leaks=leaks,
+        set_aside=roles.set_aside,
+        faults=faults,
+        doubts=(*roles.doubts, *(alike if are_many(study, copies) else ())),
         notes=study.notes,
         warnings=tuple(warnings),
     )
 
 
-def require_no_leaks(inspection: Inspection) -> None:
-    """Stop if a feature looks like an id, a row counter or the label in another form."""
-    if inspection.leaks:
-        found = "\n".join(f"  {leak}" for leak in inspection.leaks)
+def require_no_faults(inspection: Inspection) -> None:
+    """Stop if a column or the design could pass for a panel without being one."""
+    if inspection.faults:
+        found = "\n".join(f"  {fault}" for fault in inspection.faults)
         raise InputError(
-            f"Nothing was fitted, because {counted(len(inspection.leaks), 'column')} of "
-            f"{inspection.source} could pass for a marker without being one:\n{found}"
+            f"Nothing was fitted, because a panel from {inspection.source} could not be "
+            f"trusted:\n{found}"
         )
+
+
+def design_doubts(study: Study) -> tuple[str, ...]:
+    """What is wrong with a cohort's design, where nothing is to be fitted on it."""
+    roles = find_roles(study, None)
+    return (*roles.faults, *roles.doubts)

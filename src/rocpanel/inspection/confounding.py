@@ -1,19 +1,12 @@
 """Things other than biology that differ between the classes: site, gaps and sequencing depth."""
 
-import re
-import shlex
-
 import numpy as np
 import pandas as pd
 
 from rocpanel.common.arrays import Ints
 from rocpanel.inspection.values import Profile
-from rocpanel.study import Study
+from rocpanel.study import Factor, Study
 
-_BATCH_NAME = re.compile(
-    r"(.*[ ._-])?(site|batch|plate|cent(er|re)|hospital|clinic|lab|instrument)([ ._-]?(id|no))?",
-    re.IGNORECASE,
-)
 # A study in a hundred is flagged although its batches were assigned at random.
 _CONFOUNDED_BELOW_P = 0.01
 # These warnings need a difference that is both beyond chance and large enough to matter.
@@ -22,36 +15,47 @@ _LEAST_TOTAL_RATIO = 1.1
 _FEWEST_COUNTED_FEATURES = 10
 
 
-def _rank_test(values: np.ndarray, strata: Ints) -> float:
+def rank_test(values: np.ndarray, strata: Ints) -> float:
     """The Kruskal-Wallis p-value for a difference between the classes."""
     from scipy.stats import kruskal  # a slow import, which most inspections do not need
 
-    return float(kruskal(*(values[strata == code] for code in np.unique(strata))).pvalue)
+    classes = [part.dropna() for _, part in pd.Series(values).groupby(strata) if part.count()]
+    varies = len(classes) > 1 and np.nanmin(values) < np.nanmax(values)
+    return float(kruskal(*classes).pvalue) if varies else 1.0
 
 
-def goes_with_label(batches: Ints, strata: Ints, groups: Ints | None) -> bool:
+def goes_with_label(
+    batches: Ints, strata: Ints, groups: Ints | None, within: Ints | None = None
+) -> bool:
     """Whether batch and class are confounded: Pearson's test, with replicates counted once.
 
-    Many small batches give that test little power, so it is enough that each holds one class.
+    It is summed over the parts of `within`, which are allowed for already. Many small batches
+    give the test little power, so it is enough that each holds one class.
     """
-    from scipy.stats.contingency import chi2_contingency, crosstab  # a slow import
+    from scipy.stats import chi2, contingency  # a slow import
 
+    parts = np.zeros_like(strata) if within is None else within
     if groups is not None:
-        _, batches, strata = np.unique([groups, batches, strata], axis=1)
-    counts = crosstab(batches, strata).count
-    if min(counts.shape) < 2:
+        _, batches, strata, parts = np.unique([groups, batches, strata, parts], axis=1)
+    tables = [
+        contingency.crosstab(batches[parts == p], strata[parts == p]).count for p in set(parts)
+    ]
+    tables = [counts for counts in tables if min(counts.shape) > 1]
+    if not tables:
         return False
-    each_holds_one = (np.count_nonzero(counts, axis=1) == 1).all() and 2 * len(counts) <= len(
-        strata
-    )
-    return each_holds_one or chi2_contingency(counts, correction=False).pvalue < _CONFOUNDED_BELOW_P
+    if all(2 * np.count_nonzero(counts) == 2 * len(counts) <= counts.sum() for counts in tables):
+        return True
+    tests = [contingency.chi2_contingency(counts, correction=False) for counts in tables]
+    statistic, freedom = sum(test.statistic for test in tests), sum(test.dof for test in tests)
+    return bool(chi2.sf(statistic, freedom) < _CONFOUNDED_BELOW_P)
 
 
-def _tie(batches: pd.Series, study: Study) -> str | None:
+def most_one_sided(batches: pd.Series, study: Study, within: Factor | None = None) -> str | None:
     """The counts of the most one-sided batches, if batch and class go together."""
     codes, names = pd.factorize(batches)
-    strata, groups = study.strata, study.design.groups
-    if not goes_with_label(codes, strata, None if groups is None else groups.codes):
+    strata = study.strata
+    others = (None if factor is None else factor.codes for factor in (study.design.groups, within))
+    if not goes_with_label(codes, strata, *others):
         return None
     counts = pd.crosstab(codes, strata)
     surplus = (counts - np.outer(counts.sum(axis=1), counts.sum()) / len(codes)).abs().sum(axis=1)
@@ -63,25 +67,16 @@ def _tie(batches: pd.Series, study: Study) -> str | None:
 
 
 def batch_warnings(study: Study) -> list[str]:
-    """For the batch, and for any other column that is named like one."""
-    if study.y is None:
+    if (
+        study.y is None
+        or study.batches is None
+        or not (tie := most_one_sided(study.batches, study))
+    ):
         return []
-    warnings = []
-    given = None if study.batches is None else study.batches.name
-    risk = "A panel can tell the classes apart by where or when they were measured"
-    if study.batches is not None and (tie := _tie(study.batches, study)):
-        warnings.append(
-            f"The batch {given or 'column'!r} is tied to the label: {tie}. {risk}, so trust only "
-            "the AUC within batches."
-        )
-    for name, column in study.metadata.items():
-        named = name not in (given, study.y.name) and _BATCH_NAME.fullmatch(str(name))
-        if named and (tie := _tie(column.fillna(""), study)):
-            warnings.append(
-                f"The column {name!r} is tied to the label: {tie}. {risk}. "
-                f"Give --batch {shlex.quote(str(name))} to measure how much."
-            )
-    return warnings
+    return [
+        f"The batch {study.batches.name or 'column'!r} is tied to the label: {tie}. Trust only the "
+        "figures within batches, as the verdict does."
+    ]
 
 
 def gap_warnings(study: Study, profile: Profile) -> list[str]:
@@ -89,7 +84,7 @@ def gap_warnings(study: Study, profile: Profile) -> list[str]:
         return []
     y = study.strata
     shares = pd.Series(profile.missing).groupby(y).mean()
-    if np.ptp(shares) < _LEAST_GAP_DIFFERENCE or _rank_test(profile.missing, y) > 0.001:
+    if np.ptp(shares) < _LEAST_GAP_DIFFERENCE or rank_test(profile.missing, y) > 0.001:
         return []
     shown = ", ".join(f"{share:.1%} in {study.classes[place]}" for place, share in shares.items())
     return [
@@ -105,7 +100,7 @@ def total_warnings(study: Study, profile: Profile) -> list[str]:
         return []
     y = study.strata
     medians = pd.Series(profile.totals).groupby(y).median()
-    if medians.max() <= _LEAST_TOTAL_RATIO * medians.min() or _rank_test(profile.totals, y) > 0.05:
+    if medians.max() <= _LEAST_TOTAL_RATIO * medians.min() or rank_test(profile.totals, y) > 0.05:
         return []
     shown = ", ".join(f"{total:,.0f} in {study.classes[place]}" for place, total in medians.items())
     return [

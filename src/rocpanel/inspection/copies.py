@@ -1,7 +1,7 @@
 """Samples so alike that they are probably one patient, found without comparing every pair."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +23,9 @@ _CLOSE = 0.6
 # Where this share of the samples has an unusually close partner, the study is in replicate, and
 # less is asked of each pair. The bar for unusual is one that 5% of samples pass by chance.
 _REPLICATED, _FAIRLY_CLOSE, _UNUSUAL = 0.3, 0.8, 0.05
+_SAME_PROFILE = 0.05  # no two specimens are this close: it is one measurement, at most rounded
+# Where fewer of the samples than this have a copy, they cannot make much of a result.
+_HARMLESS_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -113,33 +116,61 @@ def find_near_copies(study: Study, matrix: np.ndarray, profile: Profile) -> tupl
     return tuple(NearCopy(ids[i], ids[j], unusual[i, j]) for i, j in closest)
 
 
-def _shared_column(study: Study, first: np.ndarray, second: np.ndarray) -> str | None:
-    """A column that has many values and the same one for the two of nearly every pair."""
-    for name, column in study.metadata.items():
+def _rows_of(study: Study, copies: tuple[NearCopy, ...]) -> np.ndarray:
+    """The first sample of each pair, and the second."""
+    ids = [name for copy in copies for name in (copy.first, copy.second)]
+    return study.X.index.astype(str).get_indexer(ids).reshape(-1, 2).T
+
+
+def are_many(study: Study, copies: tuple[NearCopy, ...]) -> bool:
+    return len(np.unique(_rows_of(study, copies))) >= _HARMLESS_SHARE * len(study.X)
+
+
+def shared_column(study: Study, copies: tuple[NearCopy, ...]) -> str | None:
+    """A column that has many values, and the same one for the two of nearly every pair."""
+    first, second = _rows_of(study, copies)
+    for name, column in study.metadata.items() if are_many(study, copies) else ():
         values = column.to_numpy()
-        if (values[first] == values[second]).mean() > 0.8 and column.nunique() > len(
-            values
-        ) / 10 + 4:
+        shared = (values[first] == values[second]) & (values[first] != "")
+        if shared.mean() > 0.8 and column.nunique() > len(values) / 10 + 4:
             return str(name)
     return None
+
+
+def twin_faults(study: Study, copies: tuple[NearCopy, ...]) -> list[str]:
+    if study.y is None:
+        return []
+    first, second = study.strata[_rows_of(study, copies)]
+    twins = [c for c, mixed in zip(copies, first != second, strict=True) if mixed]
+    twins = [copy for copy in twins if copy.distance < _SAME_PROFILE]
+    if not twins:
+        return []
+    return [
+        f"One profile has two ids and two labels: {_shown(twins)}. The values or the labels were "
+        "mixed up, perhaps for other samples too. Correct the table, or remove both."
+    ]
 
 
 def copy_warnings(study: Study, copies: tuple[NearCopy, ...]) -> list[str]:
     if not copies:
         return []
-    shown = ", ".join(f"{copy.first!r} and {copy.second!r}" for copy in copies[:3])
-    found = f"Some samples are near-copies ({counted(len(copies), 'pair')}), such as {shown}."
-    ids = study.X.index.astype(str)
-    first = ids.get_indexer([copy.first for copy in copies])
-    second = ids.get_indexer([copy.second for copy in copies])
-    y = np.zeros(len(ids)) if study.y is None else study.strata
-    if mixed := np.count_nonzero(y[first] != y[second]):
-        found += f" The labels differ in {mixed:,} of them."
+    found = (
+        f"Some samples are near-copies ({counted(len(copies), 'pair')}), such as {_shown(copies)}."
+    )
+    if study.y is not None:
+        first, second = study.strata[_rows_of(study, copies)]
+        if mixed := np.count_nonzero(first != second):
+            found += f" The labels differ in {mixed:,} of them."
     if study.groups is not None:
         return [f"{found} They are in different groups: check the column given as --group."]
-    column = _shared_column(study, first, second)
+    column = shared_column(study, copies)
     remedy = f"--group {shlex.quote(column)}" if column else "the patients' column as --group"
+    risk = "which inflates the AUC" if are_many(study, copies) else "though so few change little"
     return [
-        f"{found} If they are replicates, a split can train on one and test on the other, which "
-        f"inflates the AUC. Give {remedy}."
+        f"{found} If they are replicates, a split can train on one and test on the other, {risk}. "
+        f"Give {remedy}."
     ]
+
+
+def _shown(copies: Sequence[NearCopy]) -> str:
+    return ", ".join(f"{copy.first!r} and {copy.second!r}" for copy in copies[:3])

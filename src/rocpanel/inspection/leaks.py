@@ -91,7 +91,7 @@ def _is_recoded(distinct: int, y: np.ndarray, rivals: int) -> bool:
     return rivals <= _MOST_LEAKS and 4 * distinct <= len(y) and chance < _LOG_CHANCE
 
 
-def _bookkeeping(
+def bookkeeping(
     values: np.ndarray, name: str, y: np.ndarray | None, rivals: int
 ) -> LeakKind | None:
     """What a column of whole numbers is, if not a measurement, among `rivals` such columns."""
@@ -128,7 +128,7 @@ def _bookkeeping(
 
 @dataclass(frozen=True)
 class _Screen:
-    """For each column that was screened: what `_is_recoded` and `_bookkeeping` need."""
+    """For each column that was screened: what `_is_recoded` and `bookkeeping` need."""
 
     distinct: np.ndarray
     whole: np.ndarray
@@ -137,7 +137,7 @@ class _Screen:
 
 
 def _patterns(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For sorted columns: their distinct values, and whether `_bookkeeping` should look closer."""
+    """For sorted columns: their distinct values, and whether `bookkeeping` should look closer."""
     width, height = ordered.shape
     starts = np.ones(ordered.shape, dtype=bool)
     np.not_equal(ordered[:, 1:], ordered[:, :-1], out=starts[:, 1:])
@@ -197,7 +197,7 @@ def _find(matrix: np.ndarray, names: list[str], y: np.ndarray | None) -> dict[st
     repeats_in_class = screen.pure & (screen.distinct < len(matrix) - 4)
     for j in np.flatnonzero(screen.whole):
         suspect = screen.patterned[j] or repeats_in_class[j] or _ID_NAME.fullmatch(names[j])
-        if suspect and (kind := _bookkeeping(matrix[:, j], names[j], y, rivals)):
+        if suspect and (kind := bookkeeping(matrix[:, j], names[j], y, rivals)):
             others[names[j]] = kind
     if len(others) > _MOST_LEAKS:
         others = {name: kind for name, kind in others.items() if _ID_NAME.fullmatch(name)}

@@ -43,7 +43,11 @@ class Inspection:
     near_copies : tuple of NearCopy
         Pairs of samples that no group keeps together.
     leaks : tuple of Leak
-        Columns that stop a run.
+        Columns that look like an id, a row counter or the label in another form.
+    set_aside : tuple of str
+        Columns of numbers that name a patient, plate, site or run, and so are never markers.
+    faults, doubts : tuple of str
+        Those of the warnings that stop a run, and those that make its verdict conditional.
     notes, warnings : tuple of str
         Those of the reader among them.
     """
@@ -68,6 +72,9 @@ class Inspection:
     preprocessing: dict[str, bool]
     near_copies: tuple[NearCopy, ...]
     leaks: tuple[Leak, ...]
+    set_aside: tuple[str, ...]
+    faults: tuple[str, ...]
+    doubts: tuple[str, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
@@ -85,6 +92,7 @@ class Inspection:
             "Samples": f"{self.n_samples:,}{''.join(design)}",
             "Features": f"{self.n_features:,}{constant}",
             "Covariates": listing(self.covariates, 12),
+            "Not markers": listing(self.set_aside, 12),
             "Classes": self.outcome.tally(counts) if self.outcome else "no label was given",
             "Values": str(self.scale),
             "Known to be": ", ".join(

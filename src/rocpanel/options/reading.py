@@ -80,7 +80,7 @@ class DesignOptions:
         common=True,
     )
     measured: Texts = option(
-        (), "A real measurement, though it looks like an id or the label.", "COLUMN"
+        (), "A real measurement, though it looks like an id, a batch or the label.", "COLUMN"
     )
 
 
@@ -111,10 +111,10 @@ class ReadOptions(FormatOptions, DesignOptions, SampleOptions, LabelOptions):
         for each in fields(self):
             value = getattr(self, each.name)
             if each.type == Texts:
-                object.__setattr__(self, each.name, _as_texts(value))
+                object.__setattr__(self, each.name, as_texts(value))
             elif each.type == Path | None and value is not None:
                 object.__setattr__(self, each.name, Path(value).expanduser())
-        files = tuple(Path(name).expanduser() for name in _as_texts(self.join))
+        files = tuple(Path(name).expanduser() for name in as_texts(self.join))
         object.__setattr__(self, "join", files)
         object.__setattr__(self, "where", _conditions(self.where))
 
@@ -157,7 +157,7 @@ class MatchOptions:
                 raise InputError(f"{name} must be above 0, not {value}.")
 
 
-def _as_texts(values: object) -> Texts:
+def as_texts(values: object) -> Texts:
     if values is None:
         return ()
     if isinstance(values, str) or not isinstance(values, Iterable):
@@ -167,9 +167,9 @@ def _as_texts(values: object) -> Texts:
 
 def _conditions(where: object) -> dict[str, Texts]:
     if isinstance(where, Mapping):
-        return {str(column): _as_texts(values) for column, values in where.items()}
+        return {str(column): as_texts(values) for column, values in where.items()}
     conditions: dict[str, Texts] = {}
-    for condition in _as_texts(where):
+    for condition in as_texts(where):
         column, equals, value = (part.strip() for part in condition.partition("="))
         if not column or not equals:
             raise InputError(f"--where takes COLUMN=VALUE, not {condition!r}.")

@@ -1,10 +1,12 @@
 """The options of `validate`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rocpanel.options.declaring import option
+from rocpanel.options.reading import Texts, as_texts
 
 if TYPE_CHECKING:
     from rocpanel.common.arguments import Seed
@@ -31,9 +33,14 @@ class SplitOptions:
         flag="--seed",
         typed=int,
     )
+    prespecified: bool = option(
+        False,
+        "Your word that the candidates and included markers were fixed without these samples.",
+    )
     baselines: bool = option(
         False,
-        "Also fit the best single marker, the lasso and any covariates alone, on the same splits. "
+        "Also fit the best single marker, the lasso, ridge and any covariates alone, on the same "
+        "splits. "
         "For rocpanel's classifiers.",
         flag=None,
     )
@@ -61,3 +68,48 @@ class ComputingOptions:
 @dataclass(frozen=True, kw_only=True)
 class ValidationOptions(ComputingOptions, SplitOptions):
     """All of them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClinicalOptions:
+    """Clinical use"""
+
+    compare: Sequence[str] = option(
+        (), "An existing test or score, compared on the same samples.", "COLUMN", typed=Texts
+    )
+    subgroup: Sequence[str] = option(
+        (), "Also give the results by stage, sex or the like.", "COLUMN", typed=Texts
+    )
+
+    def __post_init__(self) -> None:
+        for name in ("compare", "subgroup"):
+            object.__setattr__(self, name, as_texts(getattr(self, name)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrevalenceOption:
+    """Clinical use"""
+
+    prevalence: float | None = option(
+        None,
+        "The share of cases where the test will be used, for probabilities, PPV, NPV and net "
+        "benefit.",
+        "P",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanOptions:
+    """What the study is to show"""
+
+    precision: float | None = option(
+        None,
+        "The half-width of each 95% interval; 0.05 unless a lower bound is given.",
+        "W",
+        common=True,
+    )
+    lower_bound: float | None = option(
+        None, "Instead: a value that each 95% interval is to lie above.", "X", common=True
+    )
+    power: float = option(0.8, "The chance that it does, if the panel is as good as expected.", "F")
+    controls_per_case: float = option(1.0, "For the AUC, which needs both.", "R")

@@ -157,7 +157,7 @@ class Outcome(ABC):
         """
 
     def cohort_interval(
-        self, y: np.ndarray, scores: Floats, groups: Ints | None, units: Ints
+        self, y: np.ndarray, scores: Floats, groups: Ints | None, units: Floats
     ) -> Interval:
         """The 95% interval for scores that were fixed before these samples were seen."""
         return self.interval(self.measure(y, scores), 0.0, units)
@@ -165,6 +165,10 @@ class Outcome(ABC):
     @abstractmethod
     def contrasts(self, y: np.ndarray, scores: Floats) -> list[Contrast]:
         """The ROC curves that show how well the scores do."""
+
+    def class_pairs(self) -> dict[tuple[int, int], Floats]:
+        """Where there are several pairs of classes: for each, the sum of scores that parts it."""
+        return {}
 
     def risks(self, y: np.ndarray, probabilities: Floats) -> tuple[Flags, Floats] | None:
         """Who has the disease and the probability given to that, if it is one yes or no."""

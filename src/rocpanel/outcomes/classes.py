@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
-from itertools import cycle, pairwise
+from itertools import combinations, cycle, pairwise
 from typing import Any
 
 import numpy as np
@@ -122,6 +122,12 @@ class Classes(Outcome):
             pair = (y == code) | (y == code - 1)
             contrasts.append(Contrast(f"{upper} vs {lower}", y[pair] == code, scores[pair, 0]))
         return contrasts
+
+    def class_pairs(self) -> dict[tuple[int, int], Floats]:
+        pairs = combinations(range(len(self.classes)), 2)
+        return {
+            (low, high): 1.0 * (self.levels[:, high] - self.levels[:, low]) for low, high in pairs
+        }
 
     def describe_markers(self, y: Ints, values: Floats) -> dict[str, Any]:
         highest = pd.DataFrame(values).groupby(y).mean().to_numpy().argmax(axis=0)

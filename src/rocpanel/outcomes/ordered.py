@@ -35,12 +35,14 @@ class OrderedClasses(Classes):
     def measure(self, y: Ints, scores: Floats, batches: Ints | None = None) -> float:
         if batches is None:
             return roc.vus(y, scores[:, 0])
-        volumes, tuples = [], []
+        volumes, sizes = [], []
         for batch in np.unique(batches):
             own = batches == batch
-            tuples.append(np.bincount(y[own], minlength=len(self.classes)).prod(dtype=float))
-            volumes.append(roc.vus(y[own], scores[own, 0]) if tuples[-1] else np.nan)
-        return weighted_mean(volumes, tuples)
+            counts = np.bincount(y[own], minlength=len(self.classes))
+            # A batch weighs by the harmonic mean of its classes' sizes, as it does for an AUC.
+            sizes.append(1 / (1 / counts).sum() if counts.all() else 0.0)
+            volumes.append(roc.vus(y[own], scores[own, 0]) if counts.all() else np.nan)
+        return weighted_mean(volumes, sizes)
 
     def interval(
         self, value: float, variance: float, units: Floats | Ints, inflation: float = 1.0

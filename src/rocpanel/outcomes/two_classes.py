@@ -63,7 +63,7 @@ class TwoClasses(Classes):
     def measure(self, y: Ints, scores: Floats, batches: Ints | None = None) -> float:
         if batches is None:
             return roc.auc(y, scores[:, 0])
-        return roc.within_batch_auc(y, scores[:, 0], batches)
+        return roc.within_batch_auc(y, scores[:, 0], batches, by_size=True)
 
     def interval(
         self, value: float, variance: float, units: Floats | Ints, inflation: float = 1.0
@@ -72,12 +72,15 @@ class TwoClasses(Classes):
         return inflated_score_interval(value, n_cases, n_controls, variance, inflation)
 
     def cohort_interval(
-        self, y: Ints, scores: Floats, groups: Ints | None, units: Ints
+        self, y: Ints, scores: Floats, groups: Ints | None, units: Floats
     ) -> Interval:
         if units.min() < 2:  # too few for DeLong's variance
             return super().cohort_interval(y, scores, groups, units)
         delong = roc.delong_interval(y, scores[:, 0], groups=groups)
         return delong.low, delong.high
+
+    def class_pairs(self) -> dict[tuple[int, int], Floats]:
+        return {}
 
     def risks(self, y: Ints, probabilities: Floats) -> tuple[Flags, Floats]:
         return y == 1, probabilities[:, 1]

@@ -23,7 +23,10 @@ class UnorderedClasses(Classes):
     def measure(self, y: Ints, scores: Floats, batches: Ints | None = None) -> float:
         if batches is None:
             return roc.one_versus_rest_auc(y, scores)
-        aucs = [roc.within_batch_auc(y == code, own, batches) for code, own in enumerate(scores.T)]
+        aucs = [
+            roc.within_batch_auc(y == code, own, batches, by_size=True)
+            for code, own in enumerate(scores.T)
+        ]
         return weighted_mean(aucs, np.bincount(y, minlength=len(self.classes)))
 
     def interval(

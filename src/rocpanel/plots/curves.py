@@ -27,7 +27,7 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
     found = validation_of(result)
     by_test_set = [
         found.outcome.contrasts(found.labels.y[tested.rows], tested.scores)
-        for tested in found.test_sets
+        for tested in found.predictions.test_sets
     ]
     curves = [_curve(contrasts) for contrasts in zip(*by_test_set, strict=True)]
     data = pd.concat(curves, ignore_index=True)

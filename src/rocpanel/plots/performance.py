@@ -21,9 +21,12 @@ def permutation_test(result: Validated) -> Chart:
     shuffled = required(found.permutation_means if found.p_value else None, "permutations")
     data = _by_labels([found.observed_mean], shuffled, "mean_auc")
     label = f"Mean held-out {found.metric}" + " within batches" * bool(found.batches)
+    if found.given_covariates:
+        label = "Mean held-out z of the markers, given covariates"
+        data = data.rename(columns={"mean_auc": "mean_z"})
     keys = [("Shuffled labels", block(FAINT)), (f"Real labels, {found.observed_mean:.3f}", LINE)]
     chart, axes = plane(data, label, "Shuffles", keys)
-    edges = _edges(data["mean_auc"].to_numpy(), 2 * _N_BINS if len(shuffled) > 100 else _N_BINS)
+    edges = _edges(data.iloc[:, 1].to_numpy(), 2 * _N_BINS if len(shuffled) > 100 else _N_BINS)
     axes.stairs(np.histogram(shuffled, edges)[0], edges, fill=True, color=FAINT)
     axes.axvline(found.observed_mean, **LINE)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
@@ -96,8 +99,8 @@ def _by_labels(real: Floats | list[float], shuffled: Floats, name: str) -> pd.Da
 
 
 def _edges(values: Floats, n_bins: int) -> Floats:
-    low, high = max(values.min() - 0.01, 0), min(values.max() + 0.01, 1)
-    return np.linspace(low, high, n_bins + 1)
+    low, high = values.min(), values.max()
+    return np.linspace(low - 0.01 * (low != 0), high + 0.01 * (high != 1), n_bins + 1)
 
 
 def _percentages(values: Floats, edges: Floats) -> Floats:

@@ -58,7 +58,7 @@ def scores_by_class(result: Analysis | Evaluation) -> Chart:
     if isinstance(result, Analysis):
         scores, label = result.classifier.cross_fitted_scores_, "Cross-fitted score"
     else:
-        scores, label = result.test_sets[0].scores, "Score"
+        scores, label = result.predictions.pooled.scores, "Score"
     if len(model.outcome.score_names) > 1:
         return _own_and_other_scores(model.classes, codes, scores, label)
     strips = [

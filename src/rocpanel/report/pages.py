@@ -15,6 +15,7 @@ from rocpanel.report.formats import FILTERS
 from rocpanel.report.formula import print_formula
 from rocpanel.report.summary import Summary, plain, records
 from rocpanel.validation import Evaluation
+from rocpanel.validation.results.verdict import LEVELS
 from rocpanel.validation.trials.baselines import CLINICAL_BASELINE
 
 _TEMPLATES = jinja2.Environment(
@@ -28,6 +29,7 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters.update(FILTERS, records=records)
 _TEMPLATES.globals.update(
     CLINICAL_BASELINE=CLINICAL_BASELINE,
+    LEVELS=LEVELS,
     MOST_ROWS=MOST_ROWS,
     most_markers=most_markers,
 )

@@ -17,22 +17,33 @@ from rocpanel.roc.cutoffs import (
 from rocpanel.roc.delong import AucComparison, AucInterval, delong_interval, delong_test
 from rocpanel.roc.intervals import exact_interval, score_interval
 from rocpanel.roc.multiclass import one_versus_rest_auc, vus
-from rocpanel.roc.table import PredictiveValues, TwoByTwo, predictive_values, two_by_two
+from rocpanel.roc.probabilities import CalibrationLine, calibration_line, net_benefit
+from rocpanel.roc.table import (
+    PredictiveValues,
+    TwoByTwo,
+    predictive_intervals,
+    predictive_values,
+    two_by_two,
+)
 
 __all__ = [
     "AucComparison",
     "AucInterval",
+    "CalibrationLine",
     "OperatingPoint",
     "PredictiveValues",
     "RocCurve",
     "TwoByTwo",
     "auc",
+    "calibration_line",
     "cost_cutoff",
     "delong_interval",
     "delong_test",
     "exact_interval",
+    "net_benefit",
     "one_versus_rest_auc",
     "partial_auc",
+    "predictive_intervals",
     "predictive_values",
     "roc_curve",
     "score_interval",

@@ -50,16 +50,27 @@ def partial_auc(
     return float(1 + (area - chance) / (width - chance)) / 2
 
 
-def within_batch_auc(y: ArrayLike, scores: ArrayLike, batches: ArrayLike) -> float:
-    """The AUC over case-control pairs from the same batch, or NaN if there are none."""
+def within_batch_auc(
+    y: ArrayLike, scores: ArrayLike, batches: ArrayLike, *, by_size: bool = False
+) -> float:
+    """The AUC over case-control pairs from the same batch, or NaN if there are none.
+
+    Parameters
+    ----------
+    by_size : bool
+        Weigh a batch by its pairs over its samples (van Elteren), which grows as its size does.
+        Otherwise every pair counts alike, so a batch twice as large weighs four times as much.
+    """
     values = as_scores(scores)
     is_case = as_cases(y, len(values))
     batch = as_codes(batches, len(values), "batches")
     # Sorted by this key, each batch is a block, so one search serves all batches.
     key = batch * len(values) + np.unique(values, return_inverse=True)[1]
     controls = np.bincount(batch[~is_case], minlength=len(values))
-    n_pairs = controls[batch[is_case]].sum()
+    weights = 1 / np.bincount(batch)[batch[is_case]] if by_size else np.ones(is_case.sum())
+    n_pairs = controls[batch[is_case]] @ weights
     if n_pairs == 0:
         return float("nan")
     in_earlier_batches = (controls.cumsum() - controls)[batch[is_case]]
-    return float((count_below(key[is_case], key[~is_case]) - in_earlier_batches).sum() / n_pairs)
+    in_order = count_below(key[is_case], key[~is_case]) - in_earlier_batches
+    return min(float(in_order @ weights / n_pairs), 1.0)

@@ -1,7 +1,9 @@
 """Intervals that keep their width at 0 and 1: for a proportion, and for an AUC."""
 
 import math
+from functools import partial
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -30,14 +32,24 @@ def exact_interval(successes: int, total: int, *, level: float = 0.95) -> tuple[
     return float(low), float(high)
 
 
+def effective_size(value: float, variance: float, n_units: float) -> float:
+    """How many independent units give a proportion this `variance`, but at most `n_units`."""
+    return min(n_units, value * (1 - value) / variance) if variance and 0 < value < 1 else n_units
+
+
 def proportion_interval(value: float, variance: float, n_units: float) -> Interval:
     """Wilson's interval, on fewer than `n_units` where the measured `variance` calls for it."""
-    if variance and 0 < value < 1:
-        n_units = min(n_units, value * (1 - value) / variance)
-    pull = normal_quantile(0.95) ** 2 / n_units
+    pull = normal_quantile(0.95) ** 2 / effective_size(value, variance, n_units)
     half = math.sqrt(pull * (value * (1 - value) + pull / 4))
     low, high = ((value + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
     return float(np.clip(low, 0, value)), float(np.clip(high, value, 1))
+
+
+def auc_variance(auc: Any, n_cases: float, n_controls: float) -> Any:
+    """Hanley and McNeil's, with both class-size multipliers set to n / 2 - 1. Arrays work too."""
+    shared = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    multiplier = (n_cases + n_controls) / 2 - 1
+    return auc * (1 - auc) * (1 + multiplier * shared) / (n_cases * n_controls)
 
 
 def score_interval(
@@ -45,8 +57,7 @@ def score_interval(
 ) -> tuple[float, float]:
     """Every true AUC `t` from which the observed one is within z standard errors.
 
-    The bounds solve (auc - t)^2 = z^2 c V(t). V is the Hanley-McNeil variance with both of its
-    class-size multipliers set to n / 2 - 1.
+    The bounds solve (auc - t)^2 = z^2 c V(t). V is `auc_variance`.
 
     Parameters
     ----------
@@ -60,12 +71,7 @@ def score_interval(
         raise InputError(f"An interval needs both classes: {n_cases} cases, {n_controls} controls.")
     if not 0 <= variance < float("inf"):
         raise InputError(f"variance must be a finite number from 0 up, not {variance}.")
-    multiplier = (n_cases + n_controls) / 2 - 1
-
-    def model_variance(t: float) -> float:
-        shared = (1 - t) / (2 - t) + t / (1 + t)
-        return t * (1 - t) * (1 + multiplier * shared) / (n_cases * n_controls)
-
+    model_variance = partial(auc_variance, n_cases=n_cases, n_controls=n_controls)
     inflation = max(1, variance / model_variance(auc)) if 0 < auc < 1 else 1
     reach = normal_quantile(level) ** 2 * inflation
 

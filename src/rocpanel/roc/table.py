@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from rocpanel.common.errors import InputError
 from rocpanel.roc.inputs import as_cases, as_scores, check_proportion
-from rocpanel.roc.intervals import exact_interval
+from rocpanel.roc.intervals import Interval, exact_interval, normal_quantile
 
 
 class PredictiveValues(NamedTuple):
@@ -86,6 +86,33 @@ def predictive_values(
     found, missed = sensitivity * prevalence, (1 - sensitivity) * prevalence
     cleared, alarmed = specificity * (1 - prevalence), (1 - specificity) * (1 - prevalence)
     return PredictiveValues(_share(found, found + alarmed), _share(cleared, cleared + missed))
+
+
+def predictive_intervals(
+    sensitivity: float, specificity: float, prevalence: float, n_cases: float, n_controls: float
+) -> tuple[Interval, Interval]:
+    """The 95% intervals of the PPV and of the NPV.
+
+    They follow from those of the likelihood ratios, on the log scale with half a sample added to
+    each count, so that they have width at a rate of 1.
+    """
+
+    def interval(
+        right: float, n: float, wrong: float, m: float, prior: float, value: float
+    ) -> Interval:
+        counts, totals = np.array([right * n, wrong * m]) + 0.5, np.array([n, m]) + 0.5
+        logs, error = np.log(counts / totals), np.sqrt((1 / counts - 1 / totals).sum())
+        margins = normal_quantile(0.95) * error * np.array([-1, 1])
+        odds = prior / (1 - prior) * np.exp(logs[0] - logs[1] + margins)
+        low, high = odds / (1 + odds)
+        return float(np.fmin(low, value)), float(np.fmax(high, value))
+
+    check_proportion("prevalence", prevalence, ends=False)
+    ppv, npv = predictive_values(sensitivity, specificity, prevalence)
+    return (
+        interval(sensitivity, n_cases, 1 - specificity, n_controls, prevalence, ppv),
+        interval(specificity, n_controls, 1 - sensitivity, n_cases, 1 - prevalence, npv),
+    )
 
 
 def _share(part: float, whole: float) -> float:

@@ -66,13 +66,14 @@ class Schema:
             for id in ids
             if id not in self.covariates
         }
-        block_of = np.searchsorted(
-            np.cumsum(self.blocks), table.columns.get_indexer(list(found)), "right"
-        )
-        blocks = tuple(
-            size - int((block_of == place).sum()) for place, size in enumerate(self.blocks)
-        )
-        return replace(self, covariates={**self.covariates, **found}, blocks=blocks)
+        rest = self.without_features(table.columns.get_indexer(list(found)))
+        return replace(rest, covariates={**self.covariates, **found})
+
+    def without_features(self, places: np.ndarray) -> Self:
+        """The same where the columns at these positions are no longer features."""
+        block_of = np.searchsorted(np.cumsum(self.blocks), places, "right")
+        sizes = (size - int((block_of == place).sum()) for place, size in enumerate(self.blocks))
+        return replace(self, blocks=tuple(sizes))
 
     def restricted_to(self, ids: Iterable[str]) -> Self:
         kept = list(ids)

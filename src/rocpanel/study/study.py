@@ -132,6 +132,21 @@ class Study:
         schema = self.schema.with_covariates(self.X, new)
         return replace(self, X=X, schema=schema, censoring=censoring)
 
+    def set_aside(self, ids: Sequence[str], reason: str) -> "Study":
+        """The study with these features among its metadata, where they cannot be markers."""
+        if not ids:
+            return self
+        censoring, places = self.censoring, self.X.columns.get_indexer(ids)
+        moved = {id: self.X[id].map(str).str.removesuffix(".0").replace("nan", "") for id in ids}
+        return replace(
+            self,
+            X=without_columns(self.X, ids),
+            censoring=None if censoring is None else np.delete(censoring, places, axis=1),
+            metadata=self.metadata.assign(**moved),
+            schema=self.schema.without_features(places),
+            exclusions=(*self.exclusions, Exclusion("feature", reason, tuple(ids))),
+        )
+
     def _by_sample(self, factor: Factor | None) -> pd.Series | None:
         return factor and pd.Series(factor.values, self.X.index, name=factor.column)
 

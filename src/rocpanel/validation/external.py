@@ -1,30 +1,33 @@
 """`evaluate`: a locked panel on a new labelled cohort. Nothing is refitted, and nothing flipped."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import ndtr
 
-from rocpanel import roc
 from rocpanel.common.arrays import Floats
 from rocpanel.common.errors import InputError, PanelWarning
 from rocpanel.common.names import listing, value_key
 from rocpanel.fitting import Labels
 from rocpanel.fitting.targets import as_study
+from rocpanel.inspection import design_doubts
 from rocpanel.model import LockedPanel, match_markers
 from rocpanel.model.columns import as_table
 from rocpanel.options.declaring import documented
 from rocpanel.options.reading import MatchOptions
+from rocpanel.options.validation import ClinicalOptions
 from rocpanel.outcomes import Outcome
-from rocpanel.roc.intervals import Interval, proportion_interval
 from rocpanel.study import Design, Study
+from rocpanel.validation.clinical import ClinicalColumns
 from rocpanel.validation.results.evaluation import Evaluation
-from rocpanel.validation.statistics.batches import is_confounded, units_within_batches
-from rocpanel.validation.statistics.probabilities import check_probabilities
-from rocpanel.validation.statistics.scored import Scored, count_calls
+from rocpanel.validation.statistics.batches import is_confounded
+from rocpanel.validation.statistics.scored import Predictions, Scored
+from rocpanel.validation.trials.covariates import Covariates
 
 # A marker runs against its weight where, taken alone, it is this share of the way down from chance.
 _REVERSED = 0.4
@@ -38,6 +41,8 @@ def evaluate(
     *,
     groups: ArrayLike | None = None,
     batches: ArrayLike | None = None,
+    compare: Sequence[str] = (),
+    subgroup: Sequence[str] = (),
     **matching: Any,
 ) -> Evaluation:
     """Score a new cohort with a locked panel, and measure how well it does.
@@ -51,6 +56,8 @@ def evaluate(
         The model's class names, or positions in `model.classes`, so that 1 is a case.
     groups, batches : array-like of shape (n_samples,), optional
         A patient or matched pair, and a site or run, for each sample.
+    compare, subgroup : sequence of str
+        Columns that hold an existing test to compare with, and that divide the samples.
     {options}
 
     Returns
@@ -63,7 +70,8 @@ def evaluate(
     study = _as_cohort(panel.outcome, X, y, groups=groups, batches=batches)
     match = match_markers(study.X, panel.columns, panel.schema, **matching)
     labels = Labels.of(study)
-    outcome, units = panel.outcome, labels.units_by_class()
+    outcome = panel.outcome
+    clinical = ClinicalColumns.of(study, ClinicalOptions(compare=compare, subgroup=subgroup))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PanelWarning)
         table = panel.score(match.table)
@@ -71,13 +79,20 @@ def evaluate(
     values = panel.values(match.table)
     scores = panel.formula.scores(values)
     calls, probabilities = panel.calibration.calls(scores), panel.calibration.probabilities(scores)
-    tested = Scored(np.arange(len(scores)), scores, calls, probabilities)
-    auc, markers = outcome.measure(labels.y, scores), _marker_table(panel, values, labels)
-    cautions = [*study.warnings, *(str(warning.message) for warning in caught)]
-    cautions += _cautions(auc, outcome, markers, table)
+    predictions = Predictions(
+        labels, (Scored(np.arange(len(scores)), scores, calls, probabilities),)
+    )
+    overall = replace(labels, design=replace(labels.design, batches=None))
+    doubts = design_doubts(study)
+    auc, interval = replace(predictions, labels=overall).estimate()
+    markers = _marker_table(panel, values, labels)
+    cautions = [*doubts, *study.warnings, *(str(warning.message) for warning in caught)]
+    cautions += _cautions(auc, panel, markers, table)
     within_auc = within_interval = None
     if labels.batches is not None:
-        within_auc, within_interval = _within_batches(labels, scores)
+        within_auc, within_interval = predictions.estimate()
+        if np.isnan(within_auc):
+            within_auc, within_interval = outcome.chance, (0.0, 1.0)
         if is_confounded(labels):
             cautions.append(
                 "Batch and label go together in this cohort. Trust the figure within batches, "
@@ -85,23 +100,24 @@ def evaluate(
             )
     for caution in cautions:
         warnings.warn(caution, PanelWarning, stacklevel=2)
-    return Evaluation(
+    added_value_p, clinical_auc = _added_value(panel, match.table, values, labels)
+    return Evaluation.of(
+        predictions,
+        None,
         model=panel,
         study=study,
-        labels=labels,
-        test_sets=(tested,),
         auc=auc,
-        auc_interval=outcome.cohort_interval(labels.y, scores, labels.groups, units),
-        error=float(np.mean(calls != labels.strata)),
-        **_rates(labels, tested),
-        calibration=check_probabilities(labels, tested, len(scores)),
+        auc_interval=interval,
+        added_value_p=added_value_p,
+        clinical_auc=clinical_auc,
+        doubts=doubts,
         scores=table,
         markers=markers,
         within_batch_auc=within_auc,
         within_batch_interval=within_interval,
         notes=(*study.notes, *match.notes),
         warnings=tuple(cautions),
-    )
+    ).with_clinical(clinical)
 
 
 def _as_cohort(outcome: Outcome, X: Any, y: ArrayLike | None, **design: ArrayLike | None) -> Study:
@@ -125,26 +141,20 @@ def _as_cohort(outcome: Outcome, X: Any, y: ArrayLike | None, **design: ArrayLik
     return replace(X, y=codes, outcome=outcome, notes=tuple(notes), warnings=tuple(cautions))
 
 
-def _within_batches(labels: Labels, scores: Floats) -> tuple[float, Interval]:
-    value = labels.outcome.measure(labels.y, scores, labels.batches)
-    if np.isnan(value):
-        return labels.outcome.chance, (0.0, 1.0)
-    return value, labels.outcome.interval(value, 0.0, units_within_batches(labels))
-
-
-def _rates(labels: Labels, tested: Scored) -> dict[str, Any]:
-    """Each with an exact interval, or with replicates Wilson's on the number of groups."""
-    calls, units = count_calls(labels, tested), labels.units_by_class()
-    rates: dict[str, Any] = {}
-    for name, code in labels.outcome.rates.items():
-        right, total = int(calls[code, code]), int(calls[code].sum())
-        rates[name] = right / total
-        rates[f"{name}_interval"] = (
-            roc.exact_interval(right, total)
-            if units[code] == total
-            else proportion_interval(right / total, 0.0, units[code])
-        )
-    return rates
+def _added_value(
+    panel: LockedPanel, table: pd.DataFrame, values: Floats, labels: Labels
+) -> tuple[float | None, float | None]:
+    """The p-value of the markers given the covariates, and the covariates' figure alone."""
+    covariates = Covariates.of(table, panel.schema)
+    if covariates is None:
+        return None, None
+    terms, weights = panel.formula.terms(values), panel.formula.weights
+    of_markers, of_covariates = (
+        terms[:, own] @ weights[:, own].T
+        for own in (panel.formula.measured, ~panel.formula.measured)
+    )
+    p_value = float(ndtr(-covariates.added_value(labels, of_markers)))
+    return p_value, labels.outcome.measure(labels.y, of_covariates)
 
 
 def _marker_table(panel: LockedPanel, values: Floats, labels: Labels) -> pd.DataFrame:
@@ -163,9 +173,9 @@ def _marker_table(panel: LockedPanel, values: Floats, labels: Labels) -> pd.Data
 
 
 def _cautions(
-    auc: float, outcome: Outcome, markers: pd.DataFrame, scores: pd.DataFrame
+    auc: float, panel: LockedPanel, markers: pd.DataFrame, scores: pd.DataFrame
 ) -> list[str]:
-    cautions = []
+    cautions, outcome, schema = [], panel.outcome, panel.schema
     if auc < outcome.chance:
         cautions.append(
             f"The score runs the other way in this cohort ({outcome.metric} {auc:.2f}). Its "
@@ -175,12 +185,13 @@ def _cautions(
     if "auc" in markers and len(reversed_ := markers.index[markers["auc"] < lowest]):
         cautions.append(
             "Taken alone, these markers run against their weights here: "
-            f"{listing(reversed_, quoted=False)}."
+            f"{listing(map(schema.label, reversed_), quoted=False)}."
         )
     if len(shifted := markers.index[markers["shift"].abs() > 1]):
         cautions.append(
             f"These markers are over one training SD from their training means, so the cut-off "
-            f"and probabilities may not carry over: {listing(shifted, quoted=False)}."
+            "and probabilities may not carry over: "
+            f"{listing(map(schema.label, shifted), quoted=False)}."
         )
     if flagged := int((scores["warning"] != "").sum()):
         cautions.append(f"{flagged} of {len(scores)} samples have a missing or unusual value.")

@@ -15,6 +15,7 @@ from rocpanel.validation.execution import run_trials
 from rocpanel.validation.results.summarise import summarise
 from rocpanel.validation.results.validation import ValidationResult
 from rocpanel.validation.trials.baselines import baseline_learners
+from rocpanel.validation.trials.covariates import Covariates
 from rocpanel.validation.trials.foreign import prepare_foreign
 from rocpanel.validation.trials.job import Job, Trial, TrialKind
 from rocpanel.validation.trials.learners import Learner, PanelLearner
@@ -78,7 +79,8 @@ def validate(
         study, label_values, features = task.study, task.label_values, task.names.features
         learner = PanelLearner(task.matrix, task.plan)
         rivals = baseline_learners(task) if asked.baselines else {}
-        specificity = task.plan.specificity
+        specificity, prevalence = task.plan.specificity, None
+        covariates = Covariates.of(study.X, study.schema)
     else:
         if asked.baselines:
             raise InputError(
@@ -88,12 +90,12 @@ def validate(
             estimator, X, y, case, order, groups=groups, batches=batches
         )
         label_values, features = learner.classes, study.X.columns
-        rivals, specificity = {}, None
+        rivals, specificity, prevalence, covariates = {}, None, None, None
     label_values.require_case("validate")
     labels = Labels.of(study)
     labels.require_comparable_batches()
     labels.require_units(_FEWEST_UNITS, "validation")
-    job = Job(learner, labels, fraction, seed_from(asked.random_state), rivals)
+    job = Job(learner, labels, fraction, seed_from(asked.random_state), rivals, covariates)
     first = Trial(TrialKind.OBSERVED, 0)
     training = labels.take(job.partition(first, labels, job.generator(first))[0])
     training.require_units(2, f"a training set of {fraction:.0%}")
@@ -105,7 +107,13 @@ def validate(
     ]
     results = run_trials(job, trials, asked)
     in_order = {trial: results[trial] for trial in trials}
-    return summarise(job, in_order, repeats, study.X.index, features, specificity)
+    result = summarise(job, in_order, repeats, study, features, specificity, prevalence)
+    if isinstance(estimator, BasePanel) and (free := estimator.unrestricted()) is not None:
+        result = replace(result, prespecified=asked.prespecified)
+        if not asked.prespecified and result.verdict.level in ("conditional", "partial"):
+            again: dict[str, Any] = options | {"random_state": job.seed, "baselines": False}
+            result = replace(result, unrestricted=validate(free, study, **again))
+    return result
 
 
 def _batches_to_leave_out(job: Job) -> list[Trial]:

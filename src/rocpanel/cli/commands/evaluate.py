@@ -8,6 +8,7 @@ from rocpanel.cli.record import results_of
 from rocpanel.common.errors import naming
 from rocpanel.model import load_model, read_for_evaluation
 from rocpanel.options.reading import MatchOptions, ReadOptions
+from rocpanel.options.validation import ClinicalOptions
 from rocpanel.readers.name_files import read_mapping
 from rocpanel.report import write_evaluation
 from rocpanel.validation import evaluate
@@ -20,11 +21,11 @@ def execute(call: Call) -> None:
     terminal.announce(study)
     terminal.warn(*study.warnings)
 
-    matching: dict[str, Any] = call.keywords(MatchOptions) | {"mapping": mapping}
-    folder, provenance = results_of(call, ReadOptions, MatchOptions)
+    options: dict[str, Any] = call.keywords(MatchOptions, ClinicalOptions) | {"mapping": mapping}
+    folder, provenance = results_of(call, ReadOptions, MatchOptions, ClinicalOptions)
     with folder.claim(("report.html", "summary.json", "scores.csv")) as staging:
         with naming(study.source):
-            evaluation = evaluate(model, study, **matching)
+            evaluation = evaluate(model, study, **options)
         terminal.note_some([note for note in evaluation.notes if note not in study.notes])
         write_evaluation(evaluation, staging, provenance)
     terminal.result(f"\n{evaluation}\n\nReport: {folder.path / 'report.html'}")

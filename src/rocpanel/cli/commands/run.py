@@ -10,7 +10,7 @@ from rocpanel.estimators.choice import classifier_for
 from rocpanel.inspection import inspect_study
 from rocpanel.options.classifiers import METHOD_OPTIONS, ClassifierOptions, MethodOptions
 from rocpanel.options.reading import ReadOptions
-from rocpanel.options.validation import SplitOptions, ValidationOptions
+from rocpanel.options.validation import ClinicalOptions, SplitOptions, ValidationOptions
 from rocpanel.readers.name_files import read_candidates
 from rocpanel.readers.purposes import read_for_pairs, read_for_training
 from rocpanel.report import write_pairwise, write_run
@@ -42,13 +42,14 @@ def execute(call: Call) -> None:
         )
 
     panel = MethodOptions, ClassifierOptions, METHOD_OPTIONS[method]
-    folder, provenance = results_of(call, ReadOptions, SplitOptions, *panel)
+    folder, provenance = results_of(call, ReadOptions, SplitOptions, ClinicalOptions, *panel)
     with folder.claim(_PAIRWISE_FILES if pairwise else _FILES) as staging:
         terminal.announce(study)
         inspection = inspect_study(study)
-        options = call.keywords(ValidationOptions) | {"checkpoint": folder.checkpoint}
+        options = call.keywords(ValidationOptions, ClinicalOptions)
+        options["checkpoint"] = folder.checkpoint
         result: Analysis | PairwiseAnalysis
-        if not inspection.leaks:  # which stop the run, and are said then
+        if not inspection.faults:  # which stop the run, and are said then
             terminal.warn(*inspection.warnings)
         with on_first_compilation(lambda: terminal.note(_COMPILING)):
             if pairwise:

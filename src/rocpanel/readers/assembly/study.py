@@ -124,8 +124,9 @@ def assemble(
         warnings=tuple(account.warnings),
         source=arranged.source,
         measured=tuple(
-            X.columns[position]
+            known[position]
             for name in request.measured
-            if (position := find(name, list(X.columns), source)) is not None
+            for known in (list(X.columns), list(metadata))
+            if (position := find(name, known, source)) is not None
         ),
     )

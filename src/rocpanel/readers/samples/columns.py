@@ -1,13 +1,14 @@
 """The columns of the design, and the covariates, whose type is decided here and only here."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
-from rocpanel.readers.cells.numbers import Marks, as_cells, parse_numbers
+from rocpanel.readers.cells.numbers import Marks, as_cells, parse_numbers, read_numbers
 from rocpanel.readers.cells.words import NO_VALUE, TEXT, classify, word_values
 from rocpanel.readers.request import Account
 from rocpanel.readers.samples.labels import merge_spellings
@@ -70,3 +71,21 @@ def require_variation(name: str, covariate: pd.Series, source: str) -> None:
             f"{source}: the covariate {name!r} is {state}, so it cannot be adjusted for. Fill it "
             "in or leave it out. To read samples for a locked model in Python, pass its `schema`."
         )
+
+
+def numbers_in(column: pd.Series) -> np.ndarray | None:
+    """The numbers in a column that was kept as text, with NaN for a gap; None if it has words."""
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(dtype=float)
+    values, proofs = column.fillna("").astype(str).to_numpy(dtype=object), Counter[str]()
+    numbers = read_numbers(as_cells(values), proofs)[0]
+    if not np.isfinite(numbers).any() or TEXT in classify(as_cells(values), np.isfinite(numbers)):
+        return None
+    return word_values(values, Marks.proved(proofs, None))
+
+
+def levels_in(column: pd.Series) -> pd.Categorical:
+    """The values of any column as categories, with one spelling each, and no value for a gap."""
+    texts = column.astype(object).where(column.notna(), "").astype(str).str.removesuffix(".0")
+    merged = merge_spellings(texts.to_numpy(dtype=object), str(column.name), Account())
+    return pd.Categorical(merged).remove_categories([""] if "" in merged else [])

@@ -6,6 +6,8 @@ from html import escape
 
 from rocpanel.roc.intervals import Interval
 
+_HANGING = " " * 13  # the width of a check's result
+
 
 class Summarised(ABC):
     @abstractmethod
@@ -18,7 +20,10 @@ class Summarised(ABC):
     def __repr__(self) -> str:
         sentences, rows = self.summary_lines()
         width = max(len(name) for name, _ in rows)
-        lines = [textwrap.fill(sentence, 100) for sentence in self._warning_lines() + sentences]
+        lines = [
+            textwrap.fill(sentence, 100, subsequent_indent=_HANGING * sentence.startswith(" "))
+            for sentence in self._warning_lines() + sentences
+        ]
         return "\n".join([*lines, "", *(f"{name:<{width}}  {value}" for name, value in rows)])
 
     def _repr_html_(self) -> str:
@@ -27,9 +32,9 @@ class Summarised(ABC):
         table = "".join(
             f"<tr>{cell(escape(name))}{cell(escape(value))}</tr>" for name, value in rows
         )
-        text = escape(" ".join(details))
+        text = "".join(f"<br>{escape(line)}" for line in details)
         top = "".join(f"<p><strong>{escape(line)}</strong></p>" for line in self._warning_lines())
-        return f"{top}<p><strong>{escape(headline)}</strong> {text}</p><table>{table}</table>"
+        return f"{top}<p><strong>{escape(headline)}</strong>{text}</p><table>{table}</table>"
 
 
 def figure_line(name: str, value: float, interval: Interval | None = None) -> tuple[str, str]:

@@ -1,17 +1,22 @@
 """What the results of `validate` and of `evaluate` have in common."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
+from rocpanel import roc
 from rocpanel.fitting import Labels
 from rocpanel.outcomes import Outcome
 from rocpanel.roc.intervals import Interval
+from rocpanel.validation.clinical import ClinicalColumns
 from rocpanel.validation.results.display import Summarised, figure_line
 from rocpanel.validation.results.verdict import Verdict
-from rocpanel.validation.statistics.probabilities import ProbabilityCheck
-from rocpanel.validation.statistics.scored import Scored, count_calls, pooled
+from rocpanel.validation.statistics.parts import comparison_table, pair_table, subgroup_table
+from rocpanel.validation.statistics.probabilities import ProbabilityCheck, check_probabilities
+from rocpanel.validation.statistics.scored import Predictions
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -28,28 +33,76 @@ class Performance(Summarised):
         The metric, and the share of samples that were called wrongly.
     sensitivity, specificity : float or None
         At the cut-off that was set in training. Two classes only.
-    auc_interval, sensitivity_interval, specificity_interval : tuple of float, or None
+    ppv, npv, prevalence : float or None
+        The predictive values at the prevalence that was stated, or else at the study's own.
+    auc_interval, sensitivity_interval, specificity_interval, ppv_interval, npv_interval
         95% confidence intervals.
+    pairs : DataFrame
+        With more than two classes, the AUC of each pair, the hardest first.
+    comparisons, subgroups : DataFrame
+        A row for each column of `compare`, and for each level of each column of `subgroup`.
     calibration : ProbabilityCheck or None
         Probabilities against what happened. Two classes only.
     confusion : DataFrame
         True classes x called classes, over every time that a sample was tested.
     verdict : Verdict
-        The result in words.
-    labels, test_sets : Labels, and tuple of Scored
+        A list of checks, and the headline that follows from them.
+    predictions : Predictions
         The truth and the predictions that all of this comes from.
     """
 
-    labels: Labels
-    test_sets: tuple[Scored, ...]
+    predictions: Predictions
     auc: float
     auc_interval: Interval
     error: float
     calibration: ProbabilityCheck | None
+    pairs: pd.DataFrame
+    comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
+    subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)
     sensitivity: float | None = None
     sensitivity_interval: Interval | None = None
     specificity: float | None = None
     specificity_interval: Interval | None = None
+    prevalence: float | None = None
+    ppv: float | None = None
+    ppv_interval: Interval | None = None
+    npv: float | None = None
+    npv_interval: Interval | None = None
+
+    @classmethod
+    def of(cls, predictions: Predictions, prevalence: float | None, **fields: Any) -> Self:
+        """Work out what follows from the predictions alone. `prevalence` is the stated one."""
+        strata, outcome = predictions.labels.strata, predictions.labels.outcome
+        rates = {name: predictions.rate(code) for name, code in outcome.rates.items()}
+        for name, rate in rates.items():
+            fields |= {name: rate.value, f"{name}_interval": rate.interval}
+        if rates:
+            found, cleared = rates["sensitivity"], rates["specificity"]
+            share = prevalence or float(np.mean(strata == outcome.rates["sensitivity"]))
+            test = found.value, cleared.value, share
+            fields |= {"prevalence": share, **roc.predictive_values(*test)._asdict()}
+            intervals = roc.predictive_intervals(*test, found.size, cleared.size)
+            fields["ppv_interval"], fields["npv_interval"] = intervals
+        return cls(
+            predictions=predictions,
+            error=float(
+                np.mean([np.mean(t.calls != strata[t.rows]) for t in predictions.test_sets])
+            ),
+            calibration=check_probabilities(predictions, prevalence),
+            pairs=pair_table(predictions),
+            **fields,
+        )
+
+    def with_clinical(self, columns: ClinicalColumns) -> Self:
+        return replace(
+            self,
+            comparisons=comparison_table(self.predictions, columns.tests),
+            subgroups=subgroup_table(self.predictions, columns.subgroups),
+        )
+
+    @property
+    def labels(self) -> Labels:
+        return self.predictions.labels
 
     @property
     @abstractmethod
@@ -74,10 +127,19 @@ class Performance(Summarised):
     @property
     def confusion(self) -> pd.DataFrame:
         true, called = (pd.Index(self.classes, name=name) for name in ("label", "call"))
-        return pd.DataFrame(count_calls(self.labels, pooled(self.test_sets)), true, called)
+        counts, tested = np.zeros((len(true), len(called)), dtype=int), self.predictions.pooled
+        np.add.at(counts, (self.labels.strata[tested.rows], tested.calls), 1)
+        return pd.DataFrame(counts, true, called)
 
     def _rate_lines(self) -> list[tuple[str, str]]:
-        return [
-            figure_line(name.capitalize(), getattr(self, name), getattr(self, f"{name}_interval"))
-            for name in self.outcome.rates
+        titles = {name: name.capitalize() for name in self.outcome.rates}
+        if self.prevalence:
+            titles |= {name: f"{name.upper()} at {self.prevalence:.3g}" for name in ("ppv", "npv")}
+        lines = [
+            figure_line(title, getattr(self, name), getattr(self, f"{name}_interval"))
+            for name, title in titles.items()
+        ]
+        return lines + [
+            figure_line(f"Gain over {row.test}", row.difference, (row.low, row.high))
+            for row in self.comparisons.itertuples()
         ]

@@ -7,19 +7,20 @@ import pandas as pd
 
 from rocpanel import roc
 from rocpanel.common.arrays import Floats
-from rocpanel.fitting import Labels
-from rocpanel.roc.intervals import proportion_interval
+from rocpanel.study import Study
 from rocpanel.validation.results.validation import ValidationResult
 from rocpanel.validation.statistics.batches import batch_effects
 from rocpanel.validation.statistics.intervals import (
     compare_with_baselines,
-    procedure_interval,
-    split_variance,
-    tested_units,
+    mean_interval,
+    smallest_detectable,
 )
-from rocpanel.validation.statistics.probabilities import check_probabilities
-from rocpanel.validation.statistics.scored import Scored, count_calls, pooled
-from rocpanel.validation.statistics.stability import selection_shares, stability_index
+from rocpanel.validation.statistics.scored import Predictions, Scored, comparable_units
+from rocpanel.validation.statistics.stability import (
+    selection_shares,
+    shares_by_rank,
+    stability_index,
+)
 from rocpanel.validation.trials.job import Detail, Job, Trial, TrialKind, TrialResult
 
 _ROUNDING = 1e-12  # means that differ by less are a tie
@@ -29,46 +30,42 @@ def summarise(
     job: Job,
     results: dict[Trial, TrialResult],
     repeats: int,
-    samples: pd.Index,
+    study: Study,
     features: pd.Index,
     specificity: float | None,
+    prevalence: float | None,
 ) -> ValidationResult:
     labels, outcome = job.labels, job.labels.outcome
     observed = [result for trial, result in results.items() if trial.kind == TrialKind.OBSERVED]
     permuted = [result for trial, result in results.items() if trial.kind == TrialKind.PERMUTED]
     details = [result.detail for result in observed if result.detail is not None]
     test_sets = tuple(Scored(d.test, d.scores, d.calls, d.probabilities) for d in details)
-    splits = _split_table(job, observed, details, test_sets, features, specificity)
-    aucs = splits["auc"].to_numpy()
-    test_to_train = splits["n_test"].sum() / splits["n_train"].sum()
-    units = tested_units(labels.units_by_class(), len(aucs), test_to_train)
+    n_tested = sum(len(tested.rows) for tested in test_sets)
+    test_to_train = n_tested / (len(test_sets) * len(labels.y) - n_tested)
+    predictions = Predictions(labels, test_sets, test_to_train)
+    splits = _split_table(job, observed, details, predictions, features, specificity)
+    aucs, units = splits["auc"].to_numpy(), labels.units_by_class()
+    judged = np.nan_to_num(splits.get("within_batch_auc", aucs), nan=outcome.chance)
 
     def statistics(group: list[TrialResult]) -> Floats:
-        values = [r.auc if labels.batches is None else r.within_batch_auc for r in group]
-        return np.nan_to_num(values, nan=outcome.chance).reshape(-1, repeats).mean(axis=1)
+        return np.reshape([result.statistic for result in group], (-1, repeats)).mean(axis=1)
 
     # The same statistic on both sides is what makes the test exact.
     observed_mean, permutation_means = statistics(observed[:repeats])[0], statistics(permuted)
     as_good = int(np.count_nonzero(permutation_means >= observed_mean - _ROUNDING))
 
-    rates: dict[str, Any] = {}
-    for name, code in outcome.rates.items():
-        rates[name] = float(splits[name].mean())
-        variance = split_variance(splits[name].to_numpy(), test_to_train)
-        rates[f"{name}_interval"] = proportion_interval(rates[name], variance, units[code])
-    rivals = np.array([detail.baseline_aucs for detail in details])
-    frequency, positive_share = selection_shares(details, features)
+    with_rivals = np.c_[aucs, [detail.baseline_aucs for detail in details]]
+    frequency, positive_share = selection_shares(observed, features)
     sizes = np.array([detail.size_aucs for detail in details])
-    return ValidationResult(
-        labels=labels,
-        test_sets=test_sets,
+    return ValidationResult.of(
+        predictions,
+        prevalence,
         auc=float(aucs.mean()),
-        auc_interval=procedure_interval(
-            outcome, float(aucs.mean()), split_variance(aucs, test_to_train), units
+        auc_interval=mean_interval(outcome, aucs, units, test_to_train),
+        detectable_auc=smallest_detectable(
+            outcome, judged, comparable_units(labels), test_to_train
         ),
-        error=float(splits["error"].mean()),
-        **rates,
-        calibration=check_probabilities(labels, pooled(test_sets), int(units.sum())),
+        given_covariates=job.covariates is not None,
         p_value=(1 + as_good) / (1 + len(permutation_means)) if permuted else None,
         p_is_smallest=bool(permuted) and not as_good,
         observed_mean=float(observed_mean),
@@ -77,16 +74,18 @@ def summarise(
         permuted_aucs=np.array([result.auc for result in permuted[::repeats]]),
         permuted_errors=np.array([result.error for result in permuted[::repeats]]),
         splits=splits,
-        held_out=_held_out_table(labels, test_sets, samples),
+        held_out=_held_out_table(predictions, study.X.index),
         selection_frequency=frequency,
+        shuffled_frequency=shares_by_rank(permuted, repeats),
         positive_share=positive_share,
         stability=stability_index(frequency, len(details)),
         size_aucs=_size_table(sizes) if sizes.size else None,
-        baselines=compare_with_baselines(aucs, rivals, job.baselines, test_to_train),
+        baselines=compare_with_baselines(outcome, with_rivals, job.baselines, units, test_to_train),
         batches=batch_effects(job, results, test_to_train),
         train_fraction=job.train_fraction,
         splits_per_permutation=repeats,
         seed=job.seed,
+        schema=study.schema,
     )
 
 
@@ -94,20 +93,20 @@ def _split_table(
     job: Job,
     observed: list[TrialResult],
     details: list[Detail],
-    test_sets: tuple[Scored, ...],
+    predictions: Predictions,
     features: pd.Index,
     specificity: float | None,
 ) -> pd.DataFrame:
-    labels, sizes = job.labels, np.array([len(tested.rows) for tested in test_sets])
+    labels, test_sets = job.labels, predictions.test_sets
+    sizes = np.array([len(tested.rows) for tested in test_sets])
     table: dict[str, Any] = {
         "auc": [result.auc for result in observed],
         "error": [result.error for result in observed],
         "n_train": len(labels.y) - sizes,
         "n_test": sizes,
     }
-    calls = np.array([count_calls(labels, tested) for tested in test_sets])
     for name, code in labels.outcome.rates.items():
-        table[name] = calls[:, code, code] / calls[:, code].sum(axis=1)
+        table[name] = predictions.shares_right(code)
     if labels.batches is not None:
         table["within_batch_auc"] = [result.within_batch_auc for result in observed]
     if specificity is not None:
@@ -116,17 +115,16 @@ def _split_table(
         table["sensitivity_at_specificity"] = [roc.sensitivity_at(*t, specificity) for t in tests]
     for position, name in enumerate(job.baselines):
         table[name] = [detail.baseline_aucs[position] for detail in details]
-    if panels := [detail.markers for detail in details if detail.markers is not None]:
+    if panels := [result.markers for result in observed if result.markers is not None]:
         names = features.to_numpy()
         table["n_markers"] = [len(markers) for markers in panels]
         table["markers"] = [tuple(names[markers]) for markers in panels]
     return pd.DataFrame(table, pd.RangeIndex(1, len(details) + 1, name="split"))
 
 
-def _held_out_table(
-    labels: Labels, test_sets: tuple[Scored, ...], samples: pd.Index
-) -> pd.DataFrame:
-    tested, outcome = pooled(test_sets), labels.outcome
+def _held_out_table(predictions: Predictions, samples: pd.Index) -> pd.DataFrame:
+    labels, test_sets, tested = predictions.labels, predictions.test_sets, predictions.pooled
+    outcome = labels.outcome
     table = {
         "split": np.repeat(np.arange(len(test_sets)) + 1, [len(each.rows) for each in test_sets]),
         "sample": samples.take(tested.rows),

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rocpanel.study import Schema
 from rocpanel.validation.results.display import figure_line, p_value_text
+from rocpanel.validation.results.judging import judge
 from rocpanel.validation.results.performance import Performance
-from rocpanel.validation.results.verdict import Verdict, judge
+from rocpanel.validation.results.verdict import Verdict
 from rocpanel.validation.statistics.batches import BatchEffects
 
 
@@ -21,6 +23,15 @@ class ValidationResult(Performance):
     ----------
     p_value : float or None
         From the permutation test, if it was run.
+    given_covariates : bool
+        Whether that is a test of the markers given the covariates, on a z statistic.
+    detectable_auc : float
+        The lowest figure whose interval would have cleared chance in this study.
+    prespecified, unrestricted : bool, and ValidationResult, or None
+        Where the markers came from a list: whether it was declared to be fixed in advance, and
+        if not, the same validation on all the features.
+    doubts, has_no_markers : tuple of str or None, and bool
+        What `analyse` adds to the verdict: flaws of design, and a final fit that chose no marker.
     p_is_smallest : bool
         Whether no shuffle did as well, so that it is the smallest that this many can give.
     n_tests, adjusted_p : int, and float or None
@@ -39,6 +50,8 @@ class ValidationResult(Performance):
         Scores of different splits are on different scales.
     selection_frequency : Series
         For every feature, the share of splits that chose it, highest first.
+    shuffled_frequency : ndarray
+        What the most chosen feature, the second and so on reach on shuffled labels.
     positive_share : Series
         For each feature ever chosen, the share of those times with a positive weight.
     stability : float or None
@@ -46,7 +59,8 @@ class ValidationResult(Performance):
     size_aucs : DataFrame or None
         `auc` and its `sd` over splits, by panel size. For the default method and the lasso.
     baselines : DataFrame
-        A row each: `auc`, and the panel's `difference` from it with its `low` and `high`.
+        A row each: `auc` with `auc_low` and `auc_high`, and the panel's `difference` from it with
+        its `low` and `high`.
     batches : BatchEffects or None
     """
 
@@ -68,20 +82,20 @@ class ValidationResult(Performance):
     train_fraction: float
     splits_per_permutation: int
     seed: int
+    schema: Schema
+    given_covariates: bool
+    detectable_auc: float
+    shuffled_frequency: np.ndarray
     n_tests: int = 1
     adjusted_p: float | None = None
+    prespecified: bool | None = None
+    unrestricted: "ValidationResult | None" = None
+    doubts: tuple[str, ...] | None = None
+    has_no_markers: bool = False
 
     @property
     def verdict(self) -> Verdict:
-        return judge(
-            self.outcome,
-            self.batches.within_interval if self.batches else self.auc_interval,
-            self.adjusted_p or self.p_value,
-            len(self.permutation_means),
-            (self.batches or self).baselines,
-            self.batches is not None,
-            self.n_tests,
-        )
+        return judge(self)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -94,7 +108,6 @@ class ValidationResult(Performance):
             figure_line("Held-out error rate", self.error),
             *self._rate_lines(),
         ]
-        sentences = [self.verdict.headline, *self.verdict.details]
         if found := self.batches:
             rows.append(figure_line("Within batches", found.within_auc, found.within_interval))
             rows.append(figure_line("Batch alone", found.batch_auc))
@@ -102,6 +115,9 @@ class ValidationResult(Performance):
         often = self.selection_frequency[self.selection_frequency > 0].head(5)
         if len(often):
             rows.append(
-                ("Chosen most often", ", ".join(f"{n} ({s:.0%})" for n, s in often.items()))
+                (
+                    "Chosen most often",
+                    ", ".join(f"{self.schema.label(n)} ({s:.0%})" for n, s in often.items()),
+                )
             )
-        return sentences, rows
+        return self.verdict.lines, rows

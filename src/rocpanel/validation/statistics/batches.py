@@ -5,15 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.arrays import Floats
 from rocpanel.fitting import Labels
 from rocpanel.inspection.confounding import goes_with_label
 from rocpanel.roc.intervals import Interval
-from rocpanel.validation.statistics.intervals import (
-    compare_with_baselines,
-    procedure_interval,
-    split_variance,
-    tested_units,
+from rocpanel.validation.statistics.intervals import compare_with_baselines, mean_interval
+from rocpanel.validation.statistics.scored import (
+    UNKNOWN,
+    Estimate,
+    comparable_units,
+    count_by_batch,
+    mixing,
 )
 from rocpanel.validation.trials.job import Job, Trial, TrialKind, TrialResult
 
@@ -33,6 +35,9 @@ class BatchEffects:
     left_out : Series
         For each batch, the AUC on it of a panel trained on the others. NaN where it lacks a class,
         or leaves too few to train on.
+    most_telling, without_it : str or None, and Estimate
+        The batch that does most for `left_out`, and the mean of the others' figures, weighted by
+        size. None and NaN with fewer than two figures.
     warning : str or None
         A sentence where the batch predicts the label.
     baselines : DataFrame
@@ -44,6 +49,8 @@ class BatchEffects:
     within_auc: float
     within_interval: Interval
     left_out: pd.Series
+    most_telling: str | None
+    without_it: Estimate
     warning: str | None
     baselines: pd.DataFrame
 
@@ -55,7 +62,7 @@ def batch_effects(
     if labels.batches is None or labels.design.batches is None:
         return None
     classes, names = outcome.classes, pd.Index(labels.design.batches.names)
-    counts = _cross(labels, len(names))
+    counts = count_by_batch(labels)
     codes = outcome.targets(np.arange(len(classes)))
     alone, within, left_out = [], [], np.full(len(names), np.nan)
     for trial, result in results.items():
@@ -64,7 +71,7 @@ def batch_effects(
         elif (detail := result.detail) is not None:
             test = labels.take(detail.test)
             # A batch is scored by its classes in training, shrunk by one sample's worth.
-            training = counts - _cross(test, len(names)) + counts.sum(0) / counts.sum()
+            training = counts - count_by_batch(test) + counts.sum(0) / counts.sum()
             shares = training / training.sum(axis=1, keepdims=True)
             alone.append(outcome.measure(test.y, (shares @ codes.T)[labels.batches[detail.test]]))
             if not np.isnan(result.within_batch_auc):
@@ -73,7 +80,8 @@ def batch_effects(
     known = np.array(within or [[outcome.chance] * (1 + len(job.baselines))])
     aucs = known[:, 0]
     batch_auc, within_auc = float(np.mean(alone)), float(aucs.mean())
-    units = tested_units(units_within_batches(labels), len(aucs), test_to_train)
+    units = comparable_units(labels)
+    most_telling, without_it = _without_the_best(labels, left_out)
     warning = None
     if is_confounded(labels):
         warning = (
@@ -85,31 +93,33 @@ def batch_effects(
         counts=pd.DataFrame(counts, names.rename("batch"), list(classes)),
         batch_auc=batch_auc,
         within_auc=within_auc,
-        within_interval=procedure_interval(
-            outcome, within_auc, split_variance(aucs, test_to_train), units
-        ),
+        within_interval=mean_interval(outcome, aucs, units, test_to_train),
         left_out=pd.Series(left_out, names.rename("batch"), name="auc"),
+        most_telling=most_telling,
+        without_it=without_it,
         warning=warning,
-        baselines=compare_with_baselines(aucs, known[:, 1:], job.baselines, test_to_train),
+        baselines=compare_with_baselines(outcome, known, job.baselines, units, test_to_train),
     )
 
 
-def units_within_batches(labels: Labels) -> Floats:
-    """Each class's units, less the share of the labels' variance that the batches explain."""
-    counts = _cross(labels)
-    within = counts.sum() - (counts**2 / counts.sum(1, keepdims=True)).sum()
-    overall = counts.sum() - (counts.sum(0) ** 2).sum() / counts.sum()
-    return labels.units_by_class() * (within / overall)
+def _without_the_best(labels: Labels, left_out: Floats) -> tuple[str | None, Estimate]:
+    """If the others clear chance without the batch that adds most, they do without any."""
+    assert labels.design.batches is not None
+    outcome, tested = labels.outcome, np.flatnonzero(~np.isnan(left_out))
+    if len(tested) < 2:
+        return None, UNKNOWN
+    weights = mixing(count_by_batch(labels))
+    best = tested[np.argmax((weights * (left_out - outcome.chance))[tested])]
+    others = tested[tested != best]
+    value = min(float(np.average(left_out[others], weights=weights[others])), 1.0)
+    units = comparable_units(
+        labels.take(np.flatnonzero(np.isin(labels.design.batches.codes, others)))
+    )
+    return str(labels.design.batches.names[best]), Estimate(
+        value, outcome.interval(value, 0.0, units)
+    )
 
 
 def is_confounded(labels: Labels) -> bool:
     assert labels.batches is not None
     return goes_with_label(labels.batches, labels.strata, labels.groups)
-
-
-def _cross(labels: Labels, n_batches: int | None = None) -> Ints:
-    """Batches x classes."""
-    assert labels.batches is not None
-    shape = (n_batches or int(labels.batches.max()) + 1, len(labels.outcome.classes))
-    cells = labels.batches * len(labels.outcome.classes) + labels.strata
-    return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
@@ -53,6 +52,36 @@ def procedure_interval(outcome: Outcome, value: float, variance: float, units: F
     return low, high
 
 
+def mean_interval(
+    outcome: Outcome, values: Floats, units: Floats | Ints, test_to_train: float
+) -> Interval:
+    """The interval for the mean of a figure over splits, in a study of `units` in each class."""
+    variance, worth = (
+        split_variance(values, test_to_train),
+        tested_units(units, len(values), test_to_train),
+    )
+    return procedure_interval(outcome, float(values.mean()), variance, worth)
+
+
+def smallest_detectable(
+    outcome: Outcome, values: Floats, units: Floats | Ints, test_to_train: float
+) -> float:
+    """The lowest mean whose interval would have cleared chance, given this spread over splits."""
+    from scipy.optimize import brentq  # a slow import, which workers do not need
+
+    variance, worth = (
+        split_variance(values, test_to_train),
+        tested_units(units, len(values), test_to_train),
+    )
+
+    def margin(figure: float) -> float:
+        # The spread must shrink as the figure nears 1, as that of a proportion does.
+        scaled = variance * figure * (1 - figure) / (outcome.chance * (1 - outcome.chance))
+        return outcome.interval(figure, min(variance, scaled), worth)[0] - outcome.chance
+
+    return float(brentq(margin, outcome.chance, 1)) if margin(1) > 0 else 1.0
+
+
 def paired_interval(differences: Floats, test_to_train: float) -> Interval:
     """The corrected t interval for the mean difference of two figures on the same splits."""
     if len(differences) < 2:
@@ -63,12 +92,18 @@ def paired_interval(differences: Floats, test_to_train: float) -> Interval:
 
 
 def compare_with_baselines(
-    aucs: Floats, rivals: Floats, names: Iterable[str], test_to_train: float
+    outcome: Outcome, aucs: Floats, names: Iterable[str], units: Floats | Ints, test_to_train: float
 ) -> pd.DataFrame:
-    """A row a baseline. `rivals` is splits x baselines."""
+    """A row a baseline. `aucs` is splits x (the panel, then each baseline)."""
+    own, *rivals = aucs.T
     rows = [
-        (rival.mean(), (aucs - rival).mean(), *paired_interval(aucs - rival, test_to_train))
-        for rival in np.transpose(rivals)
+        (
+            rival.mean(),
+            (own - rival).mean(),
+            *paired_interval(own - rival, test_to_train),
+            *mean_interval(outcome, rival, units, test_to_train),
+        )
+        for rival in rivals
     ]
-    index = pd.Index(list(names), name="baseline")
-    return pd.DataFrame(rows, index, ["auc", "difference", "low", "high"], dtype=float)
+    columns = ["auc", "difference", "low", "high", "auc_low", "auc_high"]
+    return pd.DataFrame(rows, pd.Index(list(names), name="baseline"), columns, dtype=float)

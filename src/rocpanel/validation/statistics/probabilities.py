@@ -1,46 +1,74 @@
-"""Whether predicted probabilities match what happened."""
+"""Whether predicted probabilities match what happened, and what acting on them would gain."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from rocpanel.fitting import Labels
-from rocpanel.validation.statistics.scored import Scored
+from rocpanel import roc
+from rocpanel.roc.intervals import Interval
+from rocpanel.roc.probabilities import at_prevalence
+from rocpanel.validation.statistics.scored import Predictions
 
 _SAMPLES_PER_BIN = 12  # enough for a share to mean something
+_N_THRESHOLDS = 50
+# A decision curve runs to the threshold whose odds are this many times the prevalence's.
+_WIDEST_ODDS_RATIO = 10
 
 
 @dataclass(frozen=True)
 class ProbabilityCheck:
-    """`bins` are of equal size; each has its `predicted` and `observed` share of cases, and `n`."""
+    """The calibration of the probabilities at the study's own share of cases, and their use.
+
+    Attributes
+    ----------
+    bins : DataFrame
+        Of equal size, each with its `predicted` and `observed` share of cases, and `n`.
+    intercept, slope : float
+        As `roc.calibration_line` gives them, each with its `_interval`.
+    decision_curve : DataFrame
+        By `threshold`, the net benefit of the `panel` and of acting on `everyone`.
+    """
 
     bins: pd.DataFrame
     brier: float
     mean_predicted: float
     mean_observed: float
+    intercept: float
+    intercept_interval: Interval
+    slope: float
+    slope_interval: Interval
+    decision_curve: pd.DataFrame
 
 
 def check_probabilities(
-    labels: Labels, tested: Scored, n_independent: int
+    predictions: Predictions, prevalence: float | None
 ) -> ProbabilityCheck | None:
-    """`n_independent` is the number of different samples, which sets how many bins are fair."""
+    """`prevalence` is the one that the probabilities were stated for, if any was."""
+    labels, tested = predictions.labels, predictions.pooled
     given = tested.probabilities
     risks = None if given is None else labels.outcome.risks(labels.y[tested.rows], given)
     if risks is None:
         return None
-    y, probabilities = risks
+    y, stated = risks
+    share = prevalence or float(y.mean())
+    here = at_prevalence(stated, prevalence, float(y.mean())) if prevalence else stated
+    n_independent = int(labels.take(np.unique(tested.rows)).units_by_class().sum())
     n_bins = int(np.clip(n_independent // _SAMPLES_PER_BIN, 2, 10))
-    edges = np.quantile(probabilities, np.arange(1, n_bins) / n_bins)
-    bins = np.searchsorted(edges, probabilities)
-    n = np.bincount(bins)
-    filled = n > 0
-    table = pd.DataFrame(
-        {
-            "predicted": np.bincount(bins, probabilities)[filled] / n[filled],
-            "observed": np.bincount(bins, y)[filled] / n[filled],
-            "n": n[filled],
-        }
+    bins = np.searchsorted(np.quantile(here, np.arange(1, n_bins) / n_bins), here)
+    by_bin = pd.DataFrame({"predicted": here, "observed": y}).groupby(bins)
+    odds = _WIDEST_ODDS_RATIO * share / (1 - share)
+    thresholds = np.linspace(0, odds / (1 + odds), _N_THRESHOLDS + 1)
+    benefits = {
+        "threshold": thresholds,
+        "panel": roc.net_benefit(y, stated, thresholds, share),
+        "everyone": roc.net_benefit(y, np.ones(len(y)), thresholds, share),
+    }
+    return ProbabilityCheck(
+        by_bin.mean().assign(n=by_bin.size()).reset_index(drop=True),
+        float(np.mean((here - y) ** 2)),
+        float(here.mean()),
+        float(y.mean()),
+        *roc.calibration_line(y, here, n_independent=n_independent),
+        pd.DataFrame(benefits),
     )
-    brier = float(np.mean((probabilities - y) ** 2))
-    return ProbabilityCheck(table, brier, float(probabilities.mean()), float(y.mean()))

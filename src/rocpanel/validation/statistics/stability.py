@@ -3,22 +3,35 @@
 import numpy as np
 import pandas as pd
 
-from rocpanel.validation.trials.job import Detail
+from rocpanel.common.arrays import Floats
+from rocpanel.validation.trials.job import TrialResult
+
+_RANKS_KEPT = 20
 
 
-def selection_shares(details: list[Detail], features: pd.Index) -> tuple[pd.Series, pd.Series]:
+def selection_shares(results: list[TrialResult], features: pd.Index) -> tuple[pd.Series, pd.Series]:
     """How often each feature is chosen, and how often a chosen one has a positive weight."""
     chosen, positive = np.zeros(len(features)), np.zeros(len(features))
-    for detail in details:
-        if detail.markers is not None:
-            chosen[detail.markers] += 1
-            positive[detail.markers] += np.nan if detail.signs is None else detail.signs > 0
+    for result in results:
+        if result.markers is not None and (detail := result.detail) is not None:
+            chosen[result.markers] += 1
+            positive[result.markers] += np.nan if detail.signs is None else detail.signs > 0
     order = np.argsort(-chosen, kind="stable")
     ever = order[chosen[order] > 0]
     return (
-        pd.Series(chosen[order] / len(details), features[order], name="selection_frequency"),
+        pd.Series(chosen[order] / len(results), features[order], name="selection_frequency"),
         pd.Series(positive[ever] / chosen[ever], features[ever], name="positive_share"),
     )
+
+
+def shares_by_rank(permuted: list[TrialResult], repeats: int) -> Floats:
+    """The share of a shuffle's splits that chose its favourite feature, its second, and so on."""
+    panels = [result.markers for result in permuted if result.markers is not None]
+    shares = np.zeros(_RANKS_KEPT if panels else 0)
+    for start in range(0, len(panels), repeats):
+        counts = np.unique(np.concatenate(panels[start : start + repeats]), return_counts=True)[1]
+        shares[: len(counts)] += np.sort(counts)[::-1][:_RANKS_KEPT] / len(panels)
+    return shares
 
 
 def stability_index(frequencies: pd.Series, n_splits: int) -> float | None:

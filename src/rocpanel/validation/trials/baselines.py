@@ -7,6 +7,7 @@ from rocpanel.methods import Forward, Lasso
 from rocpanel.validation.trials.learners import Learner, PanelLearner
 
 CLINICAL_BASELINE = "Clinical model alone"
+DENSE_BASELINE = "Ridge on all features"
 
 
 def baseline_learners(task: Task) -> dict[str, Learner]:

@@ -1,7 +1,8 @@
 """The unit of work: one split, fitted and measured. The seed and its own number fix it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +11,8 @@ import numpy as np
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
-from rocpanel.validation.trials.learners import Learner, Predictor
+from rocpanel.validation.trials.covariates import Covariates
+from rocpanel.validation.trials.learners import Learner, Prediction, Predictor
 
 
 class TrialKind(IntEnum):
@@ -36,7 +38,6 @@ class Detail(msgspec.Struct, array_like=True):
     scores: np.ndarray
     calls: np.ndarray
     probabilities: np.ndarray | None
-    markers: np.ndarray | None
     signs: np.ndarray | None
     size_aucs: list[float]
     baseline_aucs: list[float]
@@ -44,9 +45,13 @@ class Detail(msgspec.Struct, array_like=True):
 
 
 class TrialResult(msgspec.Struct, array_like=True):
+    """`statistic` is what the permutation test compares."""
+
     auc: float
     error: float
     within_batch_auc: float
+    statistic: float
+    markers: np.ndarray | None
     detail: Detail | None = None
 
 
@@ -66,12 +71,13 @@ class Job:
     train_fraction: float
     seed: int
     baselines: dict[str, Learner] = field(default_factory=dict)
+    covariates: Covariates | None = None
 
     def run(self, trials: list[Trial]) -> list[tuple[Trial, TrialResult]]:
         # Each stage is done for all the trials before the next. A fit empties the processor's
         # caches, and the small steps around it take several times as long straight after one.
         shuffled = {
-            number: self.labels.permuted(np.random.default_rng([self.seed, _SHUFFLES, number]))
+            number: self._shuffled(number)
             for number in {
                 trial.permutation for trial in trials if trial.kind == TrialKind.PERMUTED
             }
@@ -100,6 +106,14 @@ class Job:
     def generator(self, trial: Trial) -> np.random.Generator:
         return np.random.default_rng([self.seed, *trial])
 
+    @cached_property
+    def _exchangeable(self) -> Labels:
+        return self.labels if self.covariates is None else self.covariates.blocked(self.labels)
+
+    def _shuffled(self, number: int) -> Labels:
+        rng = np.random.default_rng([self.seed, _SHUFFLES, number])
+        return replace(self.labels, y=self._exchangeable.permuted(rng).y)
+
     def _split(self, trial: Trial, labels: Labels) -> _Split:
         rng = self.generator(trial)
         train, test = self.partition(trial, labels, rng)
@@ -123,7 +137,10 @@ class Job:
         prediction = predict(test)
         (auc,), within = self._measure(truth, prediction.scores[:, None])
         error = int(np.count_nonzero(prediction.calls != truth.strata)) / len(test)
-        result = TrialResult(auc, error, within[0] if within else np.nan)
+        statistic = self._statistic(split, prediction, within[0] if within else auc)
+        result = TrialResult(
+            auc, error, within[0] if within else np.nan, statistic, prediction.markers
+        )
         if split.in_full:
             by_size = prediction.scores_by_size
             rival_scores = np.stack([rival(test).scores for rival in rivals], 1) if rivals else None
@@ -132,12 +149,18 @@ class Job:
                 prediction.scores,
                 prediction.calls,
                 prediction.probabilities,
-                prediction.markers,
                 prediction.signs,
                 [] if by_size is None else _measure_each(truth, by_size),
                 *self._measure(truth, rival_scores),
             )
         return result
+
+    def _statistic(self, split: _Split, prediction: Prediction, figure: float) -> float:
+        if self.covariates is not None and prediction.marker_scores is not None:
+            return self.covariates.take(split.test).added_value(
+                split.truth, prediction.marker_scores
+            )
+        return self.labels.outcome.chance if np.isnan(figure) else figure
 
     def _measure(self, truth: Labels, panels: Floats | None) -> tuple[list[float], list[float]]:
         """Each panel's figure overall and, where there are batches, within them."""

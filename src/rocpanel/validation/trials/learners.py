@@ -19,6 +19,7 @@ class Prediction:
     calls: Ints
     probabilities: Floats | None
     markers: Ints | None = None
+    marker_scores: Floats | None = None  # the part of the scores that is not the covariates'
     signs: Floats | None = None
     scores_by_size: Floats | None = None  # samples x sizes x scores
 
@@ -30,7 +31,7 @@ class Learner(Protocol):
     def fit(
         self, labels: Labels, train: Ints, rng: np.random.Generator, in_full: bool
     ) -> Predictor:
-        """`labels` are the training rows' alone. Unless `in_full`, scores and calls will do."""
+        """`labels` are the training rows' alone. `in_full` adds probabilities and sizes."""
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,16 @@ class PanelLearner:
             path_scores = formula.scores(values).reshape(len(test), n_points, -1)
             scores = path_scores[:, point].copy()  # a view would keep every size alive
             calls = calibration.calls(scores)
-            if not in_full:
-                return Prediction(scores, calls, None)
             weights = formula.weights.reshape(n_points, scores.shape[1], -1)[point]
-            chosen = formula.measured & weights.any(axis=0)
+            chosen, marker_scores = formula.measured & weights.any(axis=0), None
+            if self.matrix.clinical.size:
+                marker_scores = formula.terms(values)[:, chosen] @ weights[:, chosen].T
             return Prediction(
                 scores,
                 calls,
-                calibration.probabilities(scores),
+                calibration.probabilities(scores) if in_full else None,
                 columns[chosen],
+                marker_scores,
                 np.sign(weights[0, chosen]) if len(weights) == 1 else None,
                 path_scores if by_size else None,
             )
