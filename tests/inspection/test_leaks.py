@@ -83,7 +83,8 @@ def test_the_stop_names_the_options_that_settle_it():
 
 
 @pytest.mark.parametrize(
-    ("name", "remedy"), [("liver_seldi_ward", "--group meta_subject"), ("asah", "--exclude meta_gos6")]
+    ("name", "remedy"),
+    [("liver_seldi_ward", "--group meta_subject"), ("asah", "--exclude meta_gos6")],
 )
 def test_real_leaks_are_found(public_data, name, remedy):
     path = public_data / "sets" / f"{name}.csv.gz"

@@ -108,4 +108,6 @@ def test_batches_can_weigh_by_their_size():
     y, batches = np.arange(60) % 2, np.repeat([0, 1], [40, 20])
     scores = np.where(batches == 0, y, 0)
     assert roc.within_batch_auc(y, scores, batches) == pytest.approx((4 * 1 + 0.5) / 5)
-    assert roc.within_batch_auc(y, scores, batches, by_size=True) == pytest.approx((2 * 1 + 0.5) / 3)
+    assert roc.within_batch_auc(y, scores, batches, by_size=True) == pytest.approx(
+        (2 * 1 + 0.5) / 3
+    )
