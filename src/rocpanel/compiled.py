@@ -15,6 +15,7 @@ from numba import njit
 from numba.core import event
 
 from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.kernel_cache import keep_on_disk
 
 _Result = TypeVar("_Result")
 
@@ -37,10 +38,7 @@ def _compiler(*liberties: str) -> Callable[[Callable[..., _Result]], Callable[..
         # Numba checks only a kernel's own file, so after an upgrade it would keep the old copy of
         # one that it calls from another. Its cache goes by name, so the name follows them all.
         function.__qualname__ += f"_{_DIGEST}"
-        try:
-            return cast(Callable[..., _Result], njit(cache=True, **options)(function))
-        except RuntimeError:  # neither the install nor the home folder can be written to
-            return cast(Callable[..., _Result], njit(**options)(function))
+        return cast(Callable[..., _Result], keep_on_disk(njit(**options)(function)))
 
     return compile_lazily
 
