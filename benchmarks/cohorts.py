@@ -18,13 +18,23 @@ REPORTING_SEED = 0
 
 Split = tuple[np.ndarray, np.ndarray]
 
-# Each works within a sample, so applying it before the split leaks nothing.
+
+def _log_skewed(X: np.ndarray) -> np.ndarray:
+    table = pd.DataFrame(X)
+    logged = ((table.skew() > 1) & (table.min() >= 0)).to_numpy()
+    return np.where(logged, np.log2(np.abs(X) + table[table > 0].min().to_numpy() / 2), X)
+
+
+# None of these sees a label, so each is applied before the split.
 TRANSFORMS = {
     "none": lambda X: X,
     "log2": np.log2,
     "log1p": lambda X: np.log2(1 + np.maximum(X, 0)),
     "floor100": lambda X: np.log2(np.clip(X, 100, 16000)),
     "floor10": lambda X: np.log2(np.clip(X, 10, 16000)),
+    "log_proportion": lambda X: np.log10(X + 1e-5),
+    "log_share": lambda X: np.log10(X / X.sum(axis=1, keepdims=True) + 1e-5),
+    "log_skewed": _log_skewed,
     "logcpm": lambda X: np.log2(1 + 1e6 * X / X.sum(axis=1, keepdims=True)),
 }
 
@@ -38,6 +48,8 @@ class Task:
     y: np.ndarray
     groups: np.ndarray | None
     transform: str
+    kind: str
+    part: str
 
     def expert_values(self) -> np.ndarray:
         """The values on the scale that an expert would choose. Gaps stay NaN."""
@@ -49,17 +61,17 @@ class Task:
 
 def data_folder() -> Path:
     folder = Path(os.environ.get(DATA_VARIABLE, CHECKOUT.parent / "shared" / "data"))
-    if not (folder / "tasks.csv").is_file():
+    if not (folder / "cohorts.csv").is_file():
         raise FileNotFoundError(
-            f"{folder} has no tasks.csv. Set {DATA_VARIABLE} to the folder of public cohorts."
+            f"{folder} has no cohorts.csv. Set {DATA_VARIABLE} to the folder of public cohorts."
         )
     return folder
 
 
 @cache
-def load_cohort(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The features of `sets/NAME.csv.gz`, and its `label` and `meta_*` columns."""
-    table = pd.read_csv(data_folder() / "sets" / f"{name}.csv.gz", index_col="sample")
+def load_cohort(name: str, folder: str = "sets") -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The features of `FOLDER/NAME.csv.gz`, and its `label` and `meta_*` columns."""
+    table = pd.read_csv(data_folder() / folder / f"{name}.csv.gz", index_col="sample")
     describes = (table.columns == "label") | table.columns.str.startswith("meta_")
     features = table.loc[:, ~describes]
     values = pd.DataFrame(features.to_numpy(float), features.index, features.columns)
@@ -67,17 +79,24 @@ def load_cohort(name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _task_table() -> pd.DataFrame:
-    return pd.read_csv(data_folder() / "tasks.csv", index_col="task", keep_default_na=False)
+    return pd.read_csv(
+        Path(__file__).with_name("tasks.csv"), index_col="task", keep_default_na=False
+    )
 
 
-def task_names() -> list[str]:
-    return list(_task_table().index)
+def task_names(part: str | None = None) -> list[str]:
+    """The tasks of the "development" or the "test" part, or all of them."""
+    table = _task_table()
+    return list(table.index if part is None else table.index[table["part"] == part])
 
 
 def load_task(name: str) -> Task:
     row = _task_table().loc[name]
-    values, sheet = load_cohort(Path(row["file"]).name.removesuffix(".csv.gz"))
+    folder, cohort = row["file"].split("/")
+    values, sheet = load_cohort(cohort, folder)
     compared = sheet["label"].isin([row["case"], row["control"]]).to_numpy()
+    if row["cohort"]:
+        compared = compared & (sheet["meta_cohort"] == row["cohort"]).to_numpy()
     sheet = sheet[compared]
     return Task(
         name=name,
@@ -85,11 +104,9 @@ def load_task(name: str) -> Task:
         y=(sheet["label"] == row["case"]).to_numpy(int),
         groups=pd.factorize(sheet[row["group"]])[0] if row["group"] else None,
         transform=row["peer_transform"],
+        kind=row["kind"],
+        part=row["part"],
     )
-
-
-def load_tasks() -> list[Task]:
-    return [load_task(name) for name in task_names()]
 
 
 def fill_gaps(X: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,9 +2,11 @@
 
 | Peer | Model for a size |
 |---|---|
-| `lasso`, `elastic_net` | glmnet (alpha 1, 0.5): the last model on a fine path within the size |
+| `lasso` | glmnet: the last model on a fine path within the size |
+| `relaxed_lasso` | the same, moved halfway to the unpenalised fit of its features |
 | `multinomial_lasso` | the same, with one panel shared by all classes |
-| `abess`, `abess_small_ridge` | best-subset logistic regression; ridge 5 (its best), or 0.01 |
+| `abess` | best-subset logistic regression, with a ridge of 5 |
+| `ridge` | ridge on all features, whatever the size |
 | `mrmr` | minimum redundancy, maximum relevance, then ridge logistic regression |
 | `cv_glmnet`, `cv_adelie`, `cv_abess` | the best by 5-fold cross-validation, up to the size |
 """

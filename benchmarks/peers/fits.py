@@ -14,11 +14,11 @@ from benchmarks.peers.workers import CACHE, PYTHON_SCRIPT, R_SCRIPT, worker_for
 
 SIZES = (3, 5, 10)
 N_FOLDS = 5
-ACCURACY_PEERS = ("lasso", "elastic_net", "abess", "abess_small_ridge", "mrmr")
+ACCURACY_PEERS = ("lasso", "relaxed_lasso", "abess", "mrmr")
 TIMING_PEERS = ("cv_glmnet", "cv_adelie", "cv_abess")
 SCRIPTS = {
-    **dict.fromkeys(("lasso", "elastic_net", "multinomial_lasso", "cv_glmnet"), R_SCRIPT),
-    **dict.fromkeys(("abess", "abess_small_ridge", "mrmr", "cv_abess", "cv_adelie"), PYTHON_SCRIPT),
+    **dict.fromkeys(("lasso", "relaxed_lasso", "multinomial_lasso", "cv_glmnet"), R_SCRIPT),
+    **dict.fromkeys(("abess", "ridge", "mrmr", "cv_abess", "cv_adelie"), PYTHON_SCRIPT),
 }
 
 

@@ -19,10 +19,19 @@ within_size <- function(x, y, sizes, ...) {
   lapply(sizes, function(size) model_at(fit, max(which(fit$df <= size))))
 }
 
+# As glmnet(relax = TRUE) does with gamma = 0.5, but only for the one model that is wanted.
+relax <- function(model, x, y) {
+  chosen <- which(model[-1] != 0)
+  if (length(chosen) < 2) return(model)
+  free <- glmnet(x[, chosen], y, family = "binomial", lambda.min.ratio = 1e-3, nlambda = 20)
+  model[c(1, chosen + 1)] <- (model[c(1, chosen + 1)] + model_at(free, length(free$df))) / 2
+  model
+}
+
 peers <- list(
   lasso = function(x, y, folds, sizes) within_size(x, y, sizes, family = "binomial"),
-  elastic_net = function(x, y, folds, sizes) {
-    within_size(x, y, sizes, family = "binomial", alpha = 0.5)
+  relaxed_lasso = function(x, y, folds, sizes) {
+    lapply(within_size(x, y, sizes, family = "binomial"), relax, x = x, y = y)
   },
   multinomial_lasso = function(x, y, folds, sizes) {
     within_size(x, factor(y), sizes, family = "multinomial", type.multinomial = "grouped")

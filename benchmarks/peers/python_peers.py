@@ -5,14 +5,13 @@ Each peer returns, for one size, the intercept and then a weight a feature.
 
 import sys
 import time
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import abess
 import adelie
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
 
 # The same penalty in each tool's units. Each had the best mean AUC on the exploration splits,
 # of 0.01 to 100 for abess and of 0.01 to 1 for mRMR.
@@ -29,8 +28,8 @@ def on_input_scale(intercept, weights, mean, sd):
     return np.r_[intercept - (weights / sd) @ mean, weights / sd]
 
 
-def best_subset(X, y, folds, size, ridge=ABESS_RIDGE):
-    fit = abess.LogisticRegression(support_size=[size], alpha=[ridge]).fit(X, y)
+def best_subset(X, y, folds, size):
+    fit = abess.LogisticRegression(support_size=[size], alpha=[ABESS_RIDGE]).fit(X, y)
     return np.r_[fit.intercept_, fit.coef_]
 
 
@@ -39,6 +38,13 @@ def cv_abess(X, y, folds, size):
         support_size=range(1, size + 1), alpha=[ABESS_RIDGE], cv=folds.max() + 1
     ).fit(X, y, cv_fold_id=folds)
     return np.r_[fit.intercept_, fit.coef_]
+
+
+def ridge_on_all(X, y, folds, size):
+    """Every feature, whatever the size, with the penalty tuned by leaving one sample out."""
+    Z, mean, sd = standardise(X)
+    fit = RidgeClassifierCV(alphas=X.shape[1] * np.geomspace(0.01, 100, 9)).fit(Z, y)
+    return on_input_scale(fit.intercept_[0], fit.coef_.ravel(), mean, sd)
 
 
 def information(Z, z):
@@ -91,7 +97,7 @@ def cv_adelie(X, y, folds, size):
 
 PEERS = {
     "abess": best_subset,
-    "abess_small_ridge": partial(best_subset, ridge=0.01),
+    "ridge": ridge_on_all,
     "mrmr": mrmr,
     "cv_abess": cv_abess,
     "cv_adelie": cv_adelie,
