@@ -19,16 +19,21 @@ REPORTING_SEED = 0
 Split = tuple[np.ndarray, np.ndarray]
 
 
+def _log2(X: np.ndarray) -> np.ndarray:
+    """A zero becomes half of its column's smallest positive value."""
+    return np.log2(np.maximum(X, np.where(X > 0, X, 1e300).min(axis=0) / 2))
+
+
 def _log_skewed(X: np.ndarray) -> np.ndarray:
     table = pd.DataFrame(X)
     logged = ((table.skew() > 1) & (table.min() >= 0)).to_numpy()
-    return np.where(logged, np.log2(np.abs(X) + table[table > 0].min().to_numpy() / 2), X)
+    return np.where(logged, _log2(X), X)
 
 
 # None of these sees a label, so each is applied before the split.
 TRANSFORMS = {
     "none": lambda X: X,
-    "log2": np.log2,
+    "log2": _log2,
     "log1p": lambda X: np.log2(1 + np.maximum(X, 0)),
     "floor100": lambda X: np.log2(np.clip(X, 100, 16000)),
     "floor10": lambda X: np.log2(np.clip(X, 10, 16000)),
