@@ -49,7 +49,7 @@ def test_a_near_copy_of_a_marker_is_its_substitute():
 @pytest.mark.parametrize(("asked", "logged"), [("auto", False), (True, True)])
 def test_what_the_format_knows_gives_way_to_the_user(asked, logged):
     result = analyse(make_study(preprocessing={"log": False}), PanelClassifier(log=asked), **QUICK)
-    assert (result.model.formula.scale.log_knee is not None) == logged
+    assert result.model.formula.transforms.knees.all() == logged
 
 
 def test_the_design_reaches_the_validation_and_the_model():

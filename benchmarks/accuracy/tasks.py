@@ -34,7 +34,7 @@ def path_aucs(classifier: BasePanel, X, y, splits: list[Split], groups=None, siz
         within = {size: np.flatnonzero(np.maximum.accumulate(counts) <= size)[-1] for size in sizes}
         for size, point in (within | {TUNED: fit.point}).items():
             used, formula = fit.panel(point)
-            values = task.matrix.values(test, fit.problem.columns[used], formula.scale)
+            values = task.matrix.values(test, fit.problem.columns[used], formula)
             yield number, size, roc.auc(y[test], formula.scores(values)[:, 0]), counts[point]
 
 

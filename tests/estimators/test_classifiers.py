@@ -121,8 +121,10 @@ def test_sequencing_depth_does_not_become_a_marker():
     depth = rng.lognormal(0, 0.5, 400) * np.where(y, 5, 1)
     X = rng.poisson(np.outer(depth, rng.lognormal(6, 1, 100)) * rng.lognormal(0, 0.3, (400, 100)))
     aucs = [
-        roc.auc(y[100:], PanelClassifier(counts=c).fit(X[:100], y[:100]).decision_function(X[100:]))
-        for c in ("auto", False)
+        roc.auc(
+            y[100:], PanelClassifier(normalise=n).fit(X[:100], y[:100]).decision_function(X[100:])
+        )
+        for n in ("auto", "no")
     ]
     assert aucs[0] < 0.6 < 0.9 < aucs[1]
 
@@ -184,6 +186,4 @@ def test_the_gene_filter_is_the_same_alone_and_inside_a_classifier(cohort):
     pd.testing.assert_frame_equal(filtered, clipped.loc[:, expected])
     inside = TGDRClassifier(**options, log=True).fit(X, y)
     before = TGDRClassifier(log=False).fit(np.log2(filtered), y)
-    np.testing.assert_allclose(
-        inside.decision_function(X), before.decision_function(np.log2(filtered)), atol=1e-4
-    )
+    pd.testing.assert_frame_equal(inside.coef_path_, before.coef_path_, atol=1e-4)

@@ -18,7 +18,7 @@ def study():
 
 @pytest.mark.parametrize("threshold", [None, 0.5, 0.8, 0.999])
 def test_replaying_the_trace_gives_the_panel(study, threshold):
-    panel = PTIFSClassifier(threshold=threshold).fit(*study)
+    panel = PTIFSClassifier(threshold=threshold, log=False, normalise="no").fit(*study)
     trace, active = panel.trace_, set()
     assert set(trace["event"]) == {"entered", "left", "stored"}
     for row in trace[trace["before_stop"]].itertuples():

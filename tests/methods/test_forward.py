@@ -13,36 +13,22 @@ def shifted(n, p, shifts, seed=0):
     return X, y
 
 
-def literal_path(z, y, strengths, inflations, n_features, size):
+def literal_path(z, y, n_features, size):
     """The rule in docs/methods.md, with a fresh linear solve for every candidate."""
     cases, controls = z[:, y == 1], z[:, y == 0]
     d = (cases.mean(axis=1) - controls.mean(axis=1)) / 2
-    covariance = (np.cov(cases, bias=True) + np.cov(controls, bias=True)) / 2
+    covariance = 0.35 * np.cov(cases, bias=True) + 0.65 * np.cov(controls, bias=True)
     n = 4 / (1 / cases.shape[1] + 1 / controls.shape[1])
-    sds = np.sqrt(np.diag(covariance))
-    ridges = (40 / n) ** 1.5 * inflations**2 / np.maximum(strengths, 0.25) ** 0.75
 
     def weights(panel):
-        places, own = np.arange(1, len(panel) + 1), covariance[np.ix_(panel, panel)]
-        errors = np.outer(sds[panel], sds[panel]) / np.sqrt(n)
-        noise = 0.15 * np.minimum.outer(places, places).clip(max=5) * errors
-        shrunk = np.sign(own) * np.maximum(np.abs(own) - noise, 0)
-        np.fill_diagonal(shrunk, sds[panel] ** 2 + ridges[panel])
-        return np.linalg.solve(shrunk, d[panel])
+        ridges = (16 + 2 * np.arange(1, len(panel) + 1)) * np.log(n_features) / n
+        return np.linalg.solve(covariance[np.ix_(panel, panel)] + np.diag(ridges), d[panel])
 
-    beam, path = [(0, [])], np.zeros((size, len(z)))
+    panel, path = [], np.zeros((size, len(z)))
     for step in range(size):
-        rivals = {}
-        for rank, (total, panel) in enumerate(beam):
-            total -= 1e-9 * rank
-            for j in set(range(len(z))) - set(panel):
-                gain = d[[*panel, j]] @ weights([*panel, j]) - d[panel] @ weights(panel)
-                sure = max(gain - 1.2 * np.log(max(n_features, 100)) / n, 0)
-                rival = (total + sure + (gain - sure) * np.sqrt(strengths[j]), [*panel, j])
-                members = frozenset(rival[1])
-                rivals[members] = max(rival, rivals.get(members, rival))
-        beam = sorted(rivals.values(), reverse=True)[: 4 if step < 4 else 1]
-        path[step, beam[0][1]] = weights(beam[0][1])
+        rivals = [[*panel, j] for j in range(len(z)) if j not in panel]
+        panel = max(rivals, key=lambda rival: d[rival] @ weights(rival))
+        path[step, panel] = weights(panel)
     return path
 
 
@@ -52,11 +38,32 @@ def test_the_path_equals_the_literal_one(seed):
     X = (X + np.random.default_rng(9).normal(size=(71, 1))) * np.linspace(0.5, 2, 40)
     task = PanelClassifier(n_markers=6).prepare(X, y)
     fit = tune(task.matrix, np.arange(71), task.labels, task.plan, np.random.default_rng(0))
-    ranking = fit.problem.ranking
-    inflations = ranking.inflation[-1] * fit.terms.spikiness**2
-    expected = literal_path(fit.terms.z, y[fit.maker.rows], ranking.merit[-1], inflations, 40, 6)
-    np.testing.assert_allclose(fit.path.coefficients[:, :, 0], expected, atol=1e-10)
+    expected = literal_path(fit.terms.z, y[fit.maker.rows], 40, 6)
+    np.testing.assert_allclose(fit.path.coefficients[:, :, 0], expected, atol=1e-9)
     assert np.count_nonzero(expected[-1]) == 6
+
+
+def test_a_copy_of_a_marker_is_passed_over():
+    X, y = shifted(80, 50, [2.0, 0.8])
+    X[:, 30] = 3 * X[:, 0] + 0.05 * X[:, 31]
+    assert not {"x0", "x30"} <= set(PanelClassifier(n_markers=3).fit(X, y).markers_)
+
+
+def test_markers_that_are_high_in_only_some_cases_are_found():
+    sensitivities = []
+    for seed in range(8):
+        X, y = shifted(1100, 1000, [], seed)
+        subtype = np.random.default_rng(seed).integers(10, size=len(y)) // 3
+        X[:, :3] += 4 * (y[:, None] == 1) * (subtype[:, None] == np.arange(3))
+        scores = PanelClassifier().fit(X[:100], y[:100]).decision_function(X[100:])
+        sensitivities.append(roc.sensitivity_at(y[100:], scores, 0.95))
+    assert np.mean(sensitivities) > 0.5
+
+
+def test_the_tuned_size_barely_moves_with_the_seed():
+    X, y = shifted(200, 120, np.linspace(1.1, 0.2, 12))
+    sizes = [len(PanelClassifier(random_state=seed).fit(X, y).markers_) for seed in range(12)]
+    assert np.ptp(sizes) <= 2
 
 
 @pytest.mark.parametrize("n_real", [1, 3, 6])

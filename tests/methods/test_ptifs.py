@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rocpanel import PTIFSClassifier
+from rocpanel.methods.marginal import SingleFeatures
 from rocpanel.methods.ptifs import EVENTS, NEGLIGIBLE_GAIN
 from rocpanel.objectives import maximise
-from rocpanel.objectives.marginal import MOST_EXACT_PAIRS, exponential_table, marginal_aucs
 from rocpanel.simulate import shifted_normal
 from tests.methods import paper_references as literal
 
@@ -20,10 +20,12 @@ def study(seed, n=30, n_features=20):
 
 def assert_literal(X, y, held_out=5, **options):
     """Returns the kinds of event that were compared."""
-    fit, method, Z, y = literal.tuned(PTIFSClassifier(log=False, max_markers=8, **options), X, y)
-    problem = replace(fit.problem, fit=held_out)
+    fit, method, Z, y = literal.tuned(
+        PTIFSClassifier(log=False, normalise="no", max_markers=8, **options), X, y
+    )
+    problem = replace(fit.problem, fold=held_out)
     path = method.path(problem)
-    rows, forced = problem.layout.folds != held_out, range(problem.n_forced)
+    rows, forced = problem.training, range(problem.n_forced)
     window, ridge = method.window, method.ridge / len(y)
 
     def refit(start, active, anchor):
@@ -71,29 +73,30 @@ def test_path_until_the_classes_separate():
 
 
 def test_paper_cv_score_is_the_literal_one():
-    fit, method, Z, y = literal.tuned(PTIFSClassifier(log=False, cv_score="paper"), *study(0))
-    paths = [method.path(replace(fit.problem, fit=fold)).coefficients for fold in range(5)]
+    fit, method, Z, y = literal.tuned(
+        PTIFSClassifier(log=False, normalise="no", cv_score="paper"), *study(0)
+    )
+    paths = [method.path(replace(fit.problem, fold=fold)).coefficients for fold in range(5)]
     for point in (0, 15, -1):
         betas = [path[point, :, 0] for path in paths]
-        expected = literal.paper_cv_score(Z, y, fit.problem.layout.folds, betas, method.window)
-        assert fit.cv.scores[point] == pytest.approx(expected, abs=1e-9)
-    assert fit.point == fit.cv.scores.argmax()
+        expected = literal.paper_cv_score(
+            Z, y, fit.problem.layout.training.argmin(axis=0), betas, method.window
+        )
+        assert fit.tuning.scores[point] == pytest.approx(expected, abs=1e-9)
+    assert fit.point == fit.tuning.scores.argmax()
 
 
 @pytest.mark.parametrize(
     ("n", "window", "tolerance"),
-    [(30, 0.35, 1e-12), (120, 0.35, 4e-4), (400, 2.0, 4e-4), (400, 1e-4, 2e-3)],
+    [(30, 0.35, 1e-12), (120, 0.35, 1e-12), (400, 2.0, 1e-4), (400, 1e-4, 1e-4)],
 )
 def test_single_feature_aucs_within_batches(n, window, tolerance):
     X, y = study(13, 2 * n, 6)
     X[:, 0], X[0, 1], X[:, 2] = X[:, 0].round(), 50, np.maximum(X[:, 2] - 1, 0)
     batches = np.arange(len(y)) % 2
-    fit, _, Z, y = literal.tuned(PTIFSClassifier(log=False), X, y, batches=batches)
+    fit, _, Z, y = literal.tuned(PTIFSClassifier(log=False, normalise="no"), X, y, batches=batches)
     batches, problem = batches[fit.maker.rows], fit.problem
-    assert (n * n > MOST_EXACT_PAIRS) == (tolerance > 1e-12)
-    rows = np.ones(len(y), dtype=bool)
-    powers = exponential_table(problem.z, problem.candidates, window)
-    aucs = marginal_aucs(problem.z, problem.candidates, window, powers, problem.layout, rows, rows)
+    aucs = SingleFeatures(problem, window).aucs(np.ones(len(y), dtype=bool))
     # The two batches have as many pairs as each other.
     expected = [
         [
@@ -105,7 +108,7 @@ def test_single_feature_aucs_within_batches(n, window, tolerance):
     assert_allclose(aucs, np.mean(expected, axis=0), rtol=0, atol=tolerance)
 
 
-def test_each_size_has_one_say_in_the_threshold():
+def test_a_size_counts_once_however_many_thresholds_give_it():
     method = literal.tuned(PTIFSClassifier(), *study(0))[1]
     sizes = np.array([1, 2, 3, 3, 4, *[5] * 30])
     scores = np.array([0.8, 0.8, 0.79, 0.8, 0.8, *[0.8] * 30])

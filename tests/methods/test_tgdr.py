@@ -18,14 +18,14 @@ def study(seed=0):
 
 
 def every_step(**options):
-    return TGDRClassifier(max_steps=STEPS, n_checkpoints=None, log=False, **options)
+    return TGDRClassifier(max_steps=STEPS, n_checkpoints=None, log=False, normalise="no", **options)
 
 
 def assert_literal(X, y, tau, **options):
     """Compare the fit on all rows and one that holds a fold out. Returns the first's scores."""
     fit, method, Z, y = literal.tuned(every_step(tau=tau, **options), X, y)
-    for problem in (replace(fit.problem, fit=0), fit.problem):
-        path, rows = method.path(problem), problem.layout.folds != problem.fit
+    for problem in (replace(fit.problem, fold=0), fit.problem):
+        path, rows = method.path(problem), problem.training
         anchors, step = path.details["anchors"], path.details["step"][0]
         expected, largest = literal.tgdr(
             Z[rows], y[rows], anchors, tau, path.sigma, step, STEPS, problem.n_forced
@@ -90,12 +90,12 @@ def test_checkpoints_are_points_of_the_full_path():
 def test_paper_cv_score_is_the_literal_one():
     options = {"anchor": 0, "sigma": 0.5, "step": 0.4, "cv_score": "paper"}
     fit, _, Z, y = literal.tuned(every_step(**options), *study())
-    folds = fit.problem.layout.folds
+    folds = fit.problem.layout.training.argmin(axis=0)
     paths = [literal.tgdr(Z[folds != v], y[folds != v], [0], 1, 0.5, 0.4, STEPS) for v in range(5)]
     for k in (0, 7, STEPS):
         expected = literal.paper_cv_score(Z, y, folds, [path[k, :, 0] for path, _ in paths], 0.5)
-        assert fit.cv.scores[k] == pytest.approx(expected, abs=1e-9)
-    assert fit.point == fit.cv.scores.argmax()
+        assert fit.tuning.scores[k] == pytest.approx(expected, abs=1e-9)
+    assert fit.point == fit.tuning.scores.argmax()
 
 
 def test_anchor_has_the_largest_adjusted_t():

@@ -38,7 +38,7 @@ def test_every_way_of_predicting_agrees(model, new):
 
 
 def test_a_blank_marker_gets_the_training_centre_and_a_flag(model, new):
-    marker, centre = model.markers[0], model.formula.scale.unlog(model.formula.centres)[0]
+    marker, centre = model.markers[0], model.formula.transforms.unlog(model.formula.centres)[0]
     blank, filled = new.copy(), new.copy()
     blank.loc["s3", marker], filled.loc["s3", marker] = np.nan, centre
     table = model.score(blank).set_index("sample")
@@ -70,16 +70,16 @@ def test_no_samples_give_no_rows(model, new):
     assert model.score(new.iloc[:0]).shape == (0, 5)
 
 
-def test_counts_need_every_feature_of_the_library_and_no_other():
+def test_counts_need_their_references_and_no_other_feature():
     model, new = PanelClassifier().fit(*counts()).lock(), counts(seed=1)[0]
-    assert model.library == tuple(new.columns)
+    assert len(model.references) == 30
     scores = model.scores(new)
-    np.testing.assert_array_equal(model.scores(new.assign(extra=10**7)), scores)
+    np.testing.assert_array_equal(model.scores(new[model.columns].assign(extra=10**7)), scores)
     np.testing.assert_allclose(model.scores(new * 7), scores)
-    with pytest.raises(InputError, match="divided by their sum over all training features"):
+    with pytest.raises(InputError, match="overall level is measured on"):
         model.score(new[model.markers])
     new.iloc[0] = 0
-    assert model.score(new)["warning"][0].startswith("missing")
+    assert model.score(new)["call"][0] == ""
 
 
 @pytest.mark.parametrize("method", [PanelClassifier, TGDRClassifier, PTIFSClassifier])

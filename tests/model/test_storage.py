@@ -60,7 +60,7 @@ def test_the_file_alone_is_enough_to_score_by_hand(path):
     file, new = json.loads(path.read_text()), intensities(seed=1)[0]
     score = 0
     for term, weight in zip(file["terms"], file["weights"][0], strict=True):
-        logged = math.asinh(new.loc["s0", term["name"]] / file["log_knee"])
+        logged = math.asinh(new.loc["s0", term["name"]] / term["log_knee"])
         u = (logged - term["centre"]) / term["spread"]
         score += weight * (u / math.sqrt(1 + u * u) if term["squash"] else u)
     logit = file["logit_slopes"][1][0] * score + file["logit_intercepts"][1]

@@ -8,10 +8,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from rocpanel import roc
-from rocpanel.objectives import build_objective, evaluate, maximise
+from rocpanel.objectives import Objective, maximise
 from rocpanel.objectives.maximise import PARTIAL_SPREAD
 from rocpanel.outcomes import outcome_of
-from rocpanel.preprocess.layout import lay_out
+from rocpanel.preprocess.layout import Layout
 
 KINDS = {
     "auc": {},
@@ -19,6 +19,8 @@ KINDS = {
     "within batches": {"n_batches": 2},
     "one versus rest": {"n_classes": 3},
     "one versus rest within batches": {"n_classes": 3, "n_batches": 2},
+    "weighted": {"weighted": True, "n_batches": 2},
+    "weighted volume": {"weighted": True, "n_classes": 3, "ordered": True},
     "volume": {"n_classes": 3, "ordered": True},
     "volume of four": {"n_classes": 4, "ordered": True},
 }
@@ -27,20 +29,25 @@ KINDS = {
 class Case:
     """An objective on random stratum sizes, with one of three folds held out."""
 
-    def __init__(self, seed, n_classes=2, ordered=False, n_batches=1, tail=1.0, sizes=(3, 7)):
+    def __init__(
+        self, seed, n_classes=2, ordered=False, n_batches=1, tail=1.0, weighted=False, sizes=(3, 7)
+    ):
         self.rng = np.random.default_rng(seed)
         n_strata = n_classes * n_batches
         strata = np.repeat(np.arange(n_strata), self.rng.integers(*sizes, n_strata))
         self.batches, self.y = np.divmod(strata, n_classes)
         folds = np.arange(len(strata)) % 3
         self.training, self.tail = folds != 0, tail
-        self.codes = outcome_of("abcd"[:n_classes], ordered).levels.astype(float)
-        self.objective = build_objective(lay_out(strata, n_strata, folds, 3, self.codes), 0, tail)
+        outcome = outcome_of("abcd"[:n_classes], ordered)
+        groups = self.rng.integers(4, size=len(strata)) if weighted else None
+        layout = Layout(outcome, self.y, strata, groups, self.training[None])
+        self.codes, self.weights = outcome.levels, layout.weights
+        self.objective = Objective(layout.chains(0), self.weights, tail if tail < 1 else None)
         self.scores = self.rng.normal(size=(len(self.codes), len(strata)))
 
     def fast(self, scores):
         gradient = np.empty_like(scores)
-        return evaluate(self.objective, scores, gradient), gradient
+        return self.objective(scores, gradient), gradient
 
     def literal(self, scores):
         """Every tuple, one at a time."""
@@ -49,11 +56,12 @@ class Case:
             level, terms, weights = code[self.y], [], []
             for batch in np.unique(self.batches):
                 rows = self.training & (self.batches == batch)
-                first, *later = (score[rows & (level == v)] for v in np.unique(code))
-                for rank, low in enumerate(np.sort(first)[::-1]):
+                first, *later = (np.flatnonzero(rows & (level == v)) for v in np.unique(code))
+                for rank, low in enumerate(first[np.argsort(-score[first])]):
                     for rest in product(*later):
-                        terms.append(expit(np.diff([low, *rest])).prod())
-                        weights.append(np.clip(self.tail * len(first) - rank, 0, 1))
+                        terms.append(expit(np.diff(score[[low, *rest]])).prod())
+                        in_tail = np.clip(self.tail * len(first) - rank, 0, 1)
+                        weights.append(in_tail * self.weights[[low, *rest]].prod())
             values.append(np.average(terms, weights=weights))
             prevalences.append(np.sum(self.training & (level == code.max())))
         return np.average(values, weights=prevalences)

@@ -1,17 +1,20 @@
 import numpy as np
 import pytest
 
-from rocpanel import InputError
-from rocpanel.preprocess.matrix import read_only
-from rocpanel.preprocess.survey import ScaleOptions, survey
+from rocpanel import InputError, PanelClassifier, TGDRClassifier
+from tests.preprocess.learning import learned
 
 
-def look(values, **options):
-    return survey(
-        read_only(np.ascontiguousarray(values, float)),
-        np.arange(len(values)),
-        ScaleOptions(**options),
-    )
+def look(values, method=TGDRClassifier, **options):
+    return learned(values, np.arange(len(values)) % 2, method(**options))[1].found
+
+
+def knee(values, **options):
+    return look(values, **options).transforms.knees.max()
+
+
+def is_counts(values, **options):
+    return any(level.is_depth for level in look(values, **options).levels)
 
 
 def table(kind):
@@ -46,27 +49,37 @@ def table(kind):
     ],
 )
 def test_auto_finds_the_scale(kind, logged, counts):
-    scale = look(table(kind)).scale
-    assert (scale.log_knee is not None, scale.counts) == (logged, counts)
+    assert (knee(table(kind)) > 0, is_counts(table(kind))) == (logged, counts)
 
 
 def test_a_stated_scale_is_obeyed():
-    assert look(table("logs"), log=True).scale.log_knee > 0
-    assert look(table("intensities"), log=False).scale.log_knee is None
-    assert look(table("whole intensities"), counts=True).scale.counts
-    assert not look(table("counts"), counts=False).scale.counts
+    assert knee(table("logs"), log=True) > 0
+    assert knee(table("intensities"), log=False) == 0
+    assert is_counts(table("whole intensities"), counts=True)
+    assert not is_counts(table("counts"), counts=False)
 
 
 def test_the_knee_follows_the_units():
     values = table("background subtracted")
-    assert look(values * 1000).scale.log_knee == pytest.approx(1000 * look(values).scale.log_knee)
+    assert knee(values * 1000) == pytest.approx(1000 * knee(values))
 
 
 def test_values_well_clear_of_zero_get_a_plain_log():
     values = 100 + table("intensities")
-    assert look(values).scale.log_knee < values.min() / 5
+    assert knee(values) < values.min() / 5
     values.ravel()[::50] /= 1e4
-    assert look(values).scale.log_knee > 100
+    assert knee(values) > 100
+
+
+def test_each_skewed_feature_gets_its_own_knee():
+    rng = np.random.default_rng(0)
+    skewed = rng.lognormal(size=400)
+    sparse = skewed * (rng.random(400) < 0.5)
+    columns = [skewed, skewed - 0.7, sparse, rng.normal(9, 1, 400), rng.random(400) < 0.1]
+    positive = sparse[sparse > 0]
+    expected = [skewed.min(), 0.7 - skewed.min(), np.sqrt(positive.min() * positive.mean()), 0, 0]
+    found = look(np.column_stack(columns), PanelClassifier)
+    np.testing.assert_allclose(found.transforms.knees, expected)
 
 
 def test_unusable_features():
@@ -81,8 +94,9 @@ def test_unusable_features():
         (gap,) * 6: False,
     }
     values = np.array(list(columns)).T
-    assert look(values).usable.tolist() == list(columns.values())
-    assert not look(values, zero_is_missing=True).usable[3]
+    assert look(values, gaps="centre").usable.tolist() == list(columns.values())
+    assert look(values, gaps="low").usable[5]
+    assert not look(values, gaps="centre", zero_is_missing=True).usable[3]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +104,7 @@ def test_unusable_features():
     [
         (np.ones((5, 3)), {}, "constant"),
         (table("log ratios"), {"counts": True}, "negative"),
-        (table("logs"), {"log": "yes"}, "'auto', True or False"),
+        (table("logs"), {"log": "yes"}, "log must be one of"),
         (table("logs"), {"floor": 5, "ceiling": 2}, "below ceiling"),
         (table("logs"), {"min_fold": 2}, "floor above 0"),
     ],

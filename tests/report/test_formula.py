@@ -15,17 +15,18 @@ from rocpanel.report import write_evaluation
 from tests.report.results import evaluation, result, study
 
 SPREADSHEET = {
-    "ASINH": math.asinh,
+    "ASINH": np.arcsinh,
     "EXP": math.exp,
     "IF": lambda test, yes, no: yes if test else no,
     "IFNA": lambda value, fallback: fallback if math.isnan(value) else value,
     "ISNUMBER": lambda value: not isinstance(value, str),
     "LOWER": str.lower,
     "MAX": np.maximum,
+    "MEDIAN": lambda values: np.median(np.where(values > 0, values, values[values > 0].min())),
     "MIN": np.minimum,
     "NA": lambda: math.nan,
     "SQRT": math.sqrt,
-    "SUM": lambda *values: sum(values),
+    "SUM": lambda *values: np.nansum(values),
     "SUMPRODUCT": np.dot,
     "TRIM": str.strip,
 }
@@ -33,6 +34,7 @@ KINDS_IN_SCOPE = {
     "all rows": {"marker", "covariate", "category"},
     "markers and covariates": {"marker", "covariate"},
     "markers": {"marker"},
+    "markers and references": {"marker"},
     "categories": {"category"},
 }
 
@@ -64,32 +66,35 @@ class Sheet:
         self.rows = [
             {"kind": "marker"}
             | {
-                heading: cell if heading in ("name", "kind", "level", "example") else float(cell)
+                heading: cell
+                if heading in ("name", "kind", "level", "example")
+                else np.float64(cell)
                 for heading, cell in zip(headings, row, strict=True)
             }
             for row in rows
         ]
-        self.library = texts("<bdi.*?>(.*?)</bdi>", section.partition('id="library"')[2])
+        listed = section.partition('class="references"')[2]
+        self.references = texts("<bdi.*?>(.*?)</bdi>", listed)
+        self.typical = np.array(texts("<data>(.*?)</data>", listed), dtype=float)
         checks = texts("<code>(.*?)</code>", section.partition('id="example"')[2])
         self.example = {name: float(value) for name, value in (c.split(" = ") for c in checks)}
 
-    def fill(self, values, total):
-        rows = [
-            row | {"value": v, "total": total} for row, v in zip(self.rows, values, strict=True)
-        ]
-        cells = {}
+    def fill(self, values, references):
+        rows = [row | {"value": v} for row, v in zip(self.rows, values, strict=True)]
+        cells = {"reference": references, "typical": self.typical}
         for scope, name, code in self.steps:
             if scope == "the sample":
                 columns = {key: [row[key] for row in rows] for key in rows[0]}
                 cells[name] = eval(code, SPREADSHEET | columns | cells)
             for row in rows:
                 if row["kind"] in KINDS_IN_SCOPE.get(scope, ()):
-                    row[name] = eval(code, SPREADSHEET | row)
-        return cells
+                    with np.errstate(all="ignore"):  # unlike a spreadsheet, this IF works out both
+                        row[name] = eval(code, SPREADSHEET | cells | row)
+        return {name: cell for name, cell in cells.items() if name not in ("reference", "typical")}
 
     def score(self, sample):
         values = ["" if pd.isna(sample[row["name"]]) else sample[row["name"]] for row in self.rows]
-        return self.fill(values, sample[self.library].sum())
+        return self.fill(values, sample[self.references].to_numpy(float))
 
 
 def assert_reproduces(folder, model, X):
@@ -106,7 +111,7 @@ def assert_reproduces(folder, model, X):
         assert found["call"].tolist() == calls.tolist()
 
     example = [r["example"] if r["kind"] == "category" else float(r["example"]) for r in sheet.rows]
-    cells = sheet.fill(example, 1e6)
+    cells = sheet.fill(example, sheet.typical if len(sheet.typical) else np.array([1e6]))
     assert len(sheet.example) >= 2
     assert {name: cells[name] for name in sheet.example} == pytest.approx(sheet.example, abs=6e-5)
 
@@ -126,12 +131,18 @@ def test_the_formula_of_a_run(written, kind):
 @pytest.mark.parametrize(
     ("classifier", "prepare", "expected"),
     [
-        (PanelClassifier(counts=True), lambda X: X.round(), "/ total"),
+        (PanelClassifier(counts=True), lambda X: X.round(), "MEDIAN(reference / typical)"),
+        (
+            PanelClassifier(counts=True),
+            lambda X: X.round() * (X.quantile(0.6) < X),
+            "SUM(reference)",
+        ),
+        (PanelClassifier(gaps="low"), lambda X: X, "IFNA(x, low)"),
         (TGDRClassifier(floor=200, ceiling=1500, max_steps=20), lambda X: X, "MIN(x, 1500)"),
         (PanelClassifier(zero_is_missing=True), lambda X: X.fillna(0), "x = 0"),
         (PanelClassifier(log=False), lambda X: np.log(X) * 1e-3 + 1e6, "u = (x - centre)"),
     ],
-    ids=["counts", "clipped", "zeros", "large offset"],
+    ids=["counts", "sparse counts", "low blanks", "clipped", "zeros", "large offset"],
 )
 def test_the_formula_on_each_scale(tmp_path, classifier, prepare, expected):
     cohort = study()

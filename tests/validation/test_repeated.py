@@ -82,7 +82,7 @@ def test_more_splits_give_nearly_the_same_interval():
 
 
 def test_one_split_is_worth_only_its_test_set():
-    X, y = study(shift=6)
+    X, y = study(shift=6, n_features=3)
     one, many = run(X, y, n_splits=1), run(X, y, n_splits=100)
     assert one.auc == many.auc == 1
     assert one.auc_interval == pytest.approx(roc.score_interval(1, 7, 7))

@@ -63,9 +63,10 @@ class Analysis(Summarised):
         sentences, rows = self.validation.summary_lines()
         markers = self.model.markers
         shown = listing(map(self.model.schema.label, markers), 12, quoted=False) or "none"
-        scale = self.model.formula.scale
-        steps = ["counts per million within each sample"] * scale.counts
-        steps.append("logged" if scale.log_knee else "not logged")
+        logged = np.count_nonzero(self.model.formula.transforms.knees[self.model.formula.measured])
+        steps = [f"{logged} of {len(markers)} markers logged"]
+        if references := self.model.references:
+            steps.append(f"each sample's level removed, by {len(references):,} reference features")
         return sentences, [
             (f"Markers ({len(markers)})", shown),
             ("Values", ", ".join(steps)),
@@ -120,7 +121,7 @@ def analyse(
     validation = validate(classifier, study, **validation_options).with_clinical(clinical)
     validation = replace(validation, doubts=inspection.doubts, has_no_markers=not model.markers)
     substitutes = classifier.substitutes(study)
-    values = model.values(study.X)
+    values = model.values(study)
     measured = model.formula.measured
     terms = model.formula.terms(values)[:, measured]
     return Analysis(
@@ -130,13 +131,16 @@ def analyse(
         model=model,
         validation=validation,
         panel=_panel_table(classifier, terms, validation, substitutes),
-        marker_values=pd.DataFrame(values[:, measured], study.X.index, model.markers),
+        marker_values=pd.DataFrame(values[:, measured], study.X.index, model.markers).replace(
+            -np.inf, np.nan
+        ),
         substitutes=substitutes,
         included=task.names.features[list(plan.include)].tolist(),
         n_candidates=0 if plan.allowed is None else int(plan.allowed.sum()),
         n_unusable=classifier.n_unusable_,
         warnings=(
             *validation.warnings,
+            *_level_warnings(classifier),
             *_unmet_requests(study, classifier),
             *inspection.warnings,
         ),
@@ -188,6 +192,19 @@ def _panel_table(
     closest = substitutes.drop_duplicates("marker").set_index("marker")
     names = {"correlation": "substitute_correlation", "auc_lost": "substitute_auc_lost"}
     return table.join(closest.rename(columns=names))
+
+
+def _level_warnings(classifier: BasePanel) -> Iterator[str]:
+    for level in classifier.levels_:
+        if level.differs_by_class:
+            what = "sequencing depth" if level.is_depth else "overall level"
+            metric = classifier.model_.outcome.metric
+            yield (
+                f"A sample's {what} differs by class: alone it gives an apparent {metric} of "
+                f"{level.auc:.2f}. It was removed, as loading or handling can cause this."
+                + " If it is biology, give --normalise no."
+                * (not level.is_depth)
+            )
 
 
 def _unmet_requests(study: Study, classifier: BasePanel) -> Iterator[str]:

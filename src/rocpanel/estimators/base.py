@@ -15,19 +15,22 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rocpanel.common.arguments import number_above, seed_from, whole_number
 from rocpanel.common.arrays import Flags, Floats
+from rocpanel.common.compiled import one_thread
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
 from rocpanel.estimators.inputs import check_labels, check_table, locate
 from rocpanel.fitting import Fit, Labels, Plan, Task, tune
+from rocpanel.fitting.levels import describe_levels
 from rocpanel.fitting.substitutes import find_substitutes
 from rocpanel.fitting.targets import as_study
 from rocpanel.methods import Method
 from rocpanel.model import LockedPanel, save_model
-from rocpanel.options.classifiers import ClassifierOptions
+from rocpanel.model.columns import as_table
+from rocpanel.options.classifiers import ClassifierOptions, ValueOptions
 from rocpanel.options.declaring import documented
 from rocpanel.outcomes import Outcome
 from rocpanel.preprocess.matrix import split_table
-from rocpanel.preprocess.survey import ScaleOptions
+from rocpanel.preprocess.survey import reading_of
 from rocpanel.study import Study
 
 
@@ -42,15 +45,26 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
 
     Attributes
     ----------
-    markers_ : the names of the markers, the weightiest first. An array's are x0, x1 and so on.
-    coef_ : their weights on standardised terms, shape (n_markers,), or (n_classes, n_markers) with
-        a score a class. Positive means higher in disease, whichever class sorts last.
-    threshold_ : the cut-off on the score, or None with more than two classes.
-    model_ : the LockedPanel that `save` writes.
-    cross_fitted_scores_ : the score that each training sample got while its fold was held out.
-    chosen_ : the panel's place in the index of `cv_scores_` and `coef_path_`.
-    n_unusable_ : how many features were constant, mostly missing or filtered out.
-    classes_, n_features_in_, feature_names_in_ : as in scikit-learn.
+    markers_ : ndarray of str
+        The markers, the weightiest first. An array's columns are x0, x1 and so on.
+    coef_ : ndarray of shape (n_markers,), or (n_classes, n_markers) with a score a class
+        Their weights on standardised terms. Positive means higher in disease.
+    threshold_ : float or None
+        The cut-off on the score; None with more than two classes.
+    model_ : LockedPanel
+        What `save` writes.
+    cross_fitted_scores_ : ndarray of shape (n_samples,), or (n_samples, n_classes)
+        The score that each training sample got while its fold was held out.
+    cv_scores_, coef_path_ : Series and DataFrame
+        The tuning score and the weights along the method's path. The score is optimistic.
+    chosen_ : int or float
+        The panel's place in their index.
+    levels_ : list of RemovedLevel
+        Each sample level that was removed, why, and how well it predicts the outcome alone.
+    n_unusable_ : int
+        How many features were constant, mostly not measured, or filtered out.
+    classes_, n_features_in_, feature_names_in_
+        As in scikit-learn.
     """
 
     # What the method's path runs along, and the functions of `rocpanel.plots` that only it has.
@@ -74,7 +88,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
             y = check_labels(y, X)
         study, label_values = as_study(X, y, self.case, self.order, **design)
         study = self._with_own_covariates(study)
-        matrix, names = split_table(study.X, study.schema)
+        matrix, names = split_table(as_table(study), study.schema)
         labels = Labels.of(study)
         labels.require_comparable_batches()
         self._check_outcome(labels.outcome)
@@ -116,12 +130,14 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         columns = study.X.columns
         return study.with_covariates(columns[locate(columns, self.covariates, "covariates")])
 
-    def _scale_options(self, study: Study) -> ScaleOptions:
+    def _scale_options(self, study: Study) -> ValueOptions:
         """What the study's format knows fills in any option that was left at its default."""
-        defaults = asdict(ScaleOptions())
+        defaults = asdict(ValueOptions())
         given = {name: getattr(self, name) for name in defaults}
         chosen = {name: value for name, value in given.items() if value != defaults[name]}
-        return ScaleOptions(**(study.preprocessing | chosen))
+        options = replace(ValueOptions(**study.preprocessing), **chosen)
+        reading_of(options)
+        return options
 
     def fit(
         self,
@@ -151,7 +167,8 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         task = self.prepare(X, y, groups=groups, batches=batches)
         task.labels.require_units(2, "a fit")
         rng = np.random.default_rng(seed_from(self.random_state))
-        fit = tune(task.matrix, np.arange(len(task.labels.y)), task.labels, task.plan, rng)
+        with one_thread():
+            fit = tune(task.matrix, np.arange(len(task.labels.y)), task.labels, task.plan, rng)
         constant = np.setdiff1d(task.plan.include, fit.problem.columns)
         if len(constant):
             names = listing(task.names.features[constant])
@@ -168,6 +185,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         self.markers_ = np.array(self.model_.markers, dtype=object)
         self.coef_ = coefficients[0] if len(coefficients) == 1 else coefficients
         self.n_unusable_ = int(np.count_nonzero(~fit.maker.found.usable))
+        self.levels_ = describe_levels(fit.maker)
         self.threshold_ = fit.calibration.cut_off
         scores = fit.cross_fitted_scores()
         self.cross_fitted_scores_ = scores[:, 0] if scores.shape[1] == 1 else scores
@@ -227,6 +245,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
     def _align(self, X: Any) -> pd.DataFrame:
         """Columns go by name where training and X both have names, and otherwise by position."""
         check_is_fitted(self)
+        X = as_table(X) if isinstance(X, Study) else X
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             return X
         table = check_table(X).copy(deep=False)

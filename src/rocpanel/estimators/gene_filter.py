@@ -11,8 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rocpanel.common.arrays import Flags
 from rocpanel.estimators.inputs import check_table
+from rocpanel.options.classifiers import ValueOptions
 from rocpanel.preprocess.matrix import split_table
-from rocpanel.preprocess.survey import ScaleOptions, usable_features
+from rocpanel.preprocess.survey import informative, reading_of
+from rocpanel.preprocess.values import TrainingValues
 from rocpanel.study import Schema
 
 
@@ -34,8 +36,9 @@ class GeneFilter(SelectorMixin, BaseEstimator):
         table = check_table(X)
         features = split_table(table, Schema())[0].features
         validate_data(self, X if hasattr(X, "columns") else features, skip_check_array=True)
-        options = ScaleOptions(**self.get_params())
-        self.support_ = usable_features(features, np.arange(len(table)), options)[0]
+        options = ValueOptions(**self.get_params())
+        values = TrainingValues(features, np.arange(len(table)), reading_of(options))
+        self.support_ = informative(values.summarise()[0], len(table), options)
         return self
 
     def transform(self, X: Any) -> Any:

@@ -34,9 +34,10 @@ class _SizedPanel(SizeOptions, BasePanel):
         return size, tuned
 
     def _describe(self, fit: Fit, task: Task) -> None:
-        sizes = pd.RangeIndex(1, len(fit.cv.scores) + 1, name="size")
-        self.chosen_ = max(len(self.markers_), 1)
-        self.cv_scores_ = pd.Series(fit.cv.scores, sizes, name="cv_score")
+        largest = self._size(0)[0]
+        sizes = pd.RangeIndex(largest + 1 - len(fit.tuning.scores), largest + 1, name="size")
+        self.chosen_ = max(len(self.markers_), sizes[0])
+        self.cv_scores_ = pd.Series(fit.tuning.scores, sizes, name="cv_score")
         self.coef_path_ = path_frame(fit, task, slice(None), sizes)
 
 
@@ -45,18 +46,16 @@ class _SizedPanel(SizeOptions, BasePanel):
 class PanelClassifier(_SizedPanel):
     """The best small panel, by forward selection on the binormal AUC.
 
-    Each marker is squashed, so that no outlier can pick it or carry a score. With batches, a
-    specificity or several classes, each step is decided on that smoothed objective itself.
+    Each marker is squashed, so that no outlier can pick it or carry a score. With a specificity,
+    each step is decided on the smoothed partial AUC. With covariates, the panel may be empty.
 
     Parameters
     ----------
     {options}
 
-    Attributes
-    ----------
-    cv_scores_ : the cross-validated smoothed AUC at each size. It is for tuning, and optimistic.
-    coef_path_ : sizes x terms.
-
+    Notes
+    -----
+    The attributes are those of `BasePanel`. The path has a panel of each size.
     """
 
     def _method(self, features: pd.Index, n_included: int) -> Forward:
@@ -68,10 +67,7 @@ class LassoClassifier(_SizedPanel):
     """The logistic lasso on rocpanel's preprocessing: the baseline in every run.
 
     At each size it takes the last model on the penalty path with at most that many markers.
-    `squash` gives it the default method's squashed terms too. Otherwise as `PanelClassifier`.
     """
 
-    squash: bool = False
-
     def _method(self, features: pd.Index, n_included: int) -> Lasso:
-        return Lasso(*self._size(n_included), squash=self.squash)
+        return Lasso(*self._size(n_included))

@@ -69,7 +69,7 @@ class PTIFSClassifier(PTIFSOptions, PaperPanel):
         assert isinstance(method, PTIFS)
         thresholds = pd.Index(method.thresholds, name="threshold")
         self.chosen_ = self.auc_threshold_ = float(thresholds[fit.point])
-        self.cv_scores_ = pd.Series(fit.cv.scores, thresholds, name="cv_score")
+        self.cv_scores_ = pd.Series(fit.tuning.scores, thresholds, name="cv_score")
         self.coef_path_ = path_frame(fit, task, slice(None), thresholds)
         aucs, last_stage = details["aucs"], details["stages"][fit.point]
         self.trace_ = pd.DataFrame(

@@ -95,16 +95,16 @@ class TGDRClassifier(TGDROptions, PaperPanel):
         self.chosen_ = self.n_steps_
         self.sigma_, self.step_ = fit.path.sigma, float(details["step"][run])
         self.coef_path_ = path_frame(fit, task, points, steps)
-        self.cv_scores_ = pd.Series(fit.cv.scores[points], steps, name="cv_score")
+        self.cv_scores_ = pd.Series(fit.tuning.scores[points], steps, name="cv_score")
         self.max_gradient_ = pd.Series(
             details["largest_gradient"][run], name="max_gradient"
         ).rename_axis("step")
-        best = method.best_points(fit.cv.scores, fit.problem.z.shape[1])
+        best = method.best_points(fit.tuning.scores, fit.problem.z.shape[1])
         self.tau_table_ = pd.DataFrame(
             {
                 "steps": method.steps[best % len(steps)],
                 "markers": fit.path.sizes(fit.problem.n_covariates)[best],
-                "cv_score": fit.cv.scores[best],
+                "cv_score": fit.tuning.scores[best],
             },
             pd.Index(method.taus, name="tau"),
         )

@@ -19,17 +19,22 @@ class Labels:
     """Each sample's outcome, and its place in the design.
 
     A unit is what must stay on one side of a split: a group, or without groups a sample.
+    Splits and shuffles take the samples in `order`, that of their ids, so that they do not depend
+    on the order of a file's rows.
     """
 
     outcome: Outcome
     y: np.ndarray
     design: Design = field(default_factory=Design)
+    order: Ints | None = None
 
     @classmethod
     def of(cls, study: Study) -> Self:
         if study.y is None or study.outcome is None:
             raise InputError(f"{study.source} was read without labels. Give read_study a label.")
-        return cls(study.outcome, study.y.to_numpy(), study.design)
+        ids = study.X.index.astype(str).to_numpy(str)
+        order = np.lexsort((ids, np.char.str_len(ids)))  # s2 comes before s10
+        return cls(study.outcome, study.y.to_numpy(), study.design, order)
 
     @property
     def groups(self) -> Ints | None:
@@ -50,6 +55,12 @@ class Labels:
     def reordered(self, order: Ints) -> "Labels":
         """The samples in this order, with nothing left to show the order that they had."""
         return Labels(self.outcome, self.y[order], self.design.take(order).renumbered())
+
+    @cached_property
+    def _in_order(self) -> tuple["Labels", Ints]:
+        """The samples in `order`, and what puts them back."""
+        assert self.order is not None
+        return self.reordered(self.order), self.order.argsort()
 
     @cached_property
     def _units(self) -> tuple[Ints, Ints]:
@@ -115,6 +126,9 @@ class Labels:
         Within a kind, units are taken at even steps from a random start, so that every batch
         gives its share to both sides.
         """
+        if self.order is not None:
+            in_order, back = self._in_order
+            return in_order.split(train_fraction, rng)[back]
         order = self._shuffled_units(rng)
         training = np.zeros(len(order), dtype=bool)
         start, phase = 0, rng.random()
@@ -136,6 +150,9 @@ class Labels:
         A unit with one class trades it with such a unit from the same batches. A unit with
         several, such as a matched pair, shuffles them among its own samples within a batch.
         """
+        if self.order is not None:
+            in_order, back = self._in_order
+            return replace(self, y=in_order.permuted(rng).y[back])
         units, kinds = self._units
         unit_pools, sample_pools = self._pools
         pure = (kinds & (kinds - 1)) == 0

@@ -4,15 +4,18 @@ from dataclasses import dataclass, field
 
 from rocpanel.common.arrays import Flags
 from rocpanel.methods import Method
-from rocpanel.preprocess.survey import ScaleOptions
+from rocpanel.options.classifiers import ValueOptions
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`include` are features that must be in the panel; `allowed` marks those that may be."""
+    """`include` are features that must be in the panel; `allowed` marks those that may be.
+
+    With no folds, the last point of the path is taken, and there are scores but no calls.
+    """
 
     method: Method
-    scale: ScaleOptions = field(default_factory=ScaleOptions)
+    scale: ValueOptions = field(default_factory=ValueOptions)
     n_folds: int = 5
     specificity: float | None = None
     include: tuple[int, ...] = ()

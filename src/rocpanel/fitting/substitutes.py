@@ -1,16 +1,17 @@
 """Features that could stand in for a panel's markers, and the AUC that each swap costs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting.plan import Plan
 from rocpanel.fitting.task import Task
-from rocpanel.fitting.tuning import tune
+from rocpanel.fitting.tuning import learn_values, tune
 from rocpanel.methods import Forward
+from rocpanel.options.classifiers import ValueOptions
 from rocpanel.preprocess.matrix import Matrix, read_only
-from rocpanel.preprocess.survey import ScaleOptions, survey
-from rocpanel.preprocess.terms import TermMaker
 
 _LEAST_CORRELATION = 0.5
 _MOST_MARKERS = 30
@@ -25,8 +26,8 @@ def find_substitutes(task: Task, markers: Ints, per_marker: int) -> pd.DataFrame
     """
     markers = markers[:_MOST_MARKERS]
     rows = np.arange(len(task.labels.y))
-    found = survey(task.matrix.features, rows, task.plan.scale)
-    maker = TermMaker(task.matrix, rows, found, np.ones(len(rows)), squash=False)
+    learned = learn_values(task.matrix, rows, task.labels, task.plan, np.random.default_rng(0))
+    maker, found = replace(learned, squash=False), learned.found
     others = found.usable.copy() if task.plan.allowed is None else found.usable & task.plan.allowed
     others[markers] = False
     columns = others.nonzero()[0]
@@ -34,26 +35,29 @@ def find_substitutes(task: Task, markers: Ints, per_marker: int) -> pd.DataFrame
     if len(columns) and len(markers):
         panel = maker.make(markers).z
         correlations = maker.products(columns, panel) / len(rows)
-        before = _fixed_panel_auc(task, panel)
+        before = _fixed_panel_auc(task, maker.rows, panel)
         for position, row in enumerate(correlations):
             for nearest in np.argsort(-np.abs(row), kind="stable")[:per_marker]:
                 if abs(row[nearest]) >= _LEAST_CORRELATION:
                     swapped = panel.copy()
                     swapped[position] = maker.make(columns[[nearest]]).z[0]
                     names = task.names.features[[markers[position], columns[nearest]]]
-                    swaps.append((*names, row[nearest], before - _fixed_panel_auc(task, swapped)))
+                    swaps.append(
+                        (*names, row[nearest], before - _fixed_panel_auc(task, maker.rows, swapped))
+                    )
     return pd.DataFrame(swaps, columns=["marker", "substitute", "correlation", "auc_lost"])
 
 
-def _fixed_panel_auc(task: Task, panel: Floats) -> float:
-    matrix = Matrix(read_only(np.ascontiguousarray(panel.T)), task.matrix.clinical)
+def _fixed_panel_auc(task: Task, order: Ints, panel: Floats) -> float:
+    """`panel` is markers x samples, with the samples in this `order`."""
+    matrix = Matrix(read_only(np.ascontiguousarray(panel.T[order.argsort()])), task.matrix.clinical)
     plan = Plan(
         Forward(len(panel), tune=False),
-        ScaleOptions(log=False, counts=False),
+        ValueOptions(log=False, normalise="no"),
         include=tuple(range(len(panel))),
     )
     rows = np.arange(panel.shape[1])
     fits = (
         tune(matrix, rows, task.labels, plan, np.random.default_rng(r)) for r in range(_REPEATS)
     )
-    return float(np.mean([fit.cv.scores[fit.point] for fit in fits]))
+    return float(np.mean([fit.tuning.scores[fit.point] for fit in fits]))

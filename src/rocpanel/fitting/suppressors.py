@@ -1,19 +1,17 @@
 """A second screen, for features that say nothing alone but explain what a panel gets wrong."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from rocpanel.common.arrays import Flags, Floats
-from rocpanel.methods import Path, Problem
-from rocpanel.objectives.maximise import combine
+from rocpanel.methods import Problem, SolutionPath
+from rocpanel.objectives import combine
 from rocpanel.preprocess.terms import TermMaker
 
 _MOST_ADDED = 30
 
 
 def find_suppressors(
-    maker: TermMaker, passed_over: Flags, problems: list[Problem], paths: list[Path]
+    maker: TermMaker, passed_over: Flags, problems: list[Problem], paths: list[SolutionPath]
 ) -> Flags:
     """Fits x features: those of `passed_over` that track a fit's errors beyond chance."""
     found = np.zeros_like(passed_over)
@@ -24,7 +22,7 @@ def find_suppressors(
         [_errors(problem, path) for problem, path in zip(problems, paths, strict=True)]
     )
     # Errors have unit length and terms unit variance, so under no effect a product is N(0, 1).
-    products = replace(maker, squash=False).products(columns, errors.reshape(-1, errors.shape[2]))
+    products = maker.products(columns, errors.reshape(-1, errors.shape[2]))
     bar = np.sqrt(2 * np.log(len(columns) + 100))
     for fit, by_score in enumerate(products.reshape(*errors.shape[:2], -1)):
         evidence = np.abs(by_score).max(axis=0) * passed_over[fit, columns]
@@ -33,17 +31,14 @@ def find_suppressors(
     return found
 
 
-def _errors(problem: Problem, path: Path) -> Floats:
-    """The part of each class code that the path's last scores leave unexplained."""
+def _errors(problem: Problem, path: SolutionPath) -> Floats:
+    """The part of each target that the path's last scores leave unexplained."""
     layout = problem.layout
-    counts = np.diff(layout.bounds)
-    training = layout.folds != problem.fit
-    weighted_codes = layout.contrasts[problem.fit].repeat(counts, axis=1) * training
-    shares = layout.shares[problem.fit].repeat(counts) * training
-    scores = np.empty_like(weighted_codes, order="C")
+    contrasts, shares = layout.contrasts[problem.fold], layout.shares[problem.fold]
+    scores = np.empty(contrasts.shape)
     combine(problem.z, problem.candidates, path.coefficients[-1], scores)
-    scores -= (scores * shares).sum(axis=1, keepdims=True) / shares.sum()
+    scores = layout.centred(scores, shares)
     variances = (shares * scores**2).sum(axis=1, keepdims=True) + 1e-300
-    slopes = (weighted_codes * scores).sum(axis=1, keepdims=True) / variances
-    errors = weighted_codes - slopes * shares * scores
+    slopes = (contrasts * scores).sum(axis=1, keepdims=True) / variances
+    errors = contrasts - slopes * shares * scores
     return errors / np.sqrt((errors**2).sum(axis=1, keepdims=True) + 1e-300)

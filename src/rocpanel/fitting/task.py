@@ -1,6 +1,6 @@
 """A study and a plan, checked and ready for any number of fits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rocpanel.common.errors import InputError
 from rocpanel.fitting.labels import Labels
@@ -28,15 +28,24 @@ class Task:
             raise InputError("No feature differs between the classes at all. Check the labels.")
         terms = fit.terms
         named = tuple(
-            Term(*self.names.term(terms.columns[t]), float(terms.means[t]), float(terms.sds[t]))
+            Term(
+                *self.names.term(terms.columns[t]),
+                float(terms.means[t]),
+                float(terms.sds[t] or terms.spreads[t]),
+            )
             for t in fit.problem.candidates[used]
         )
+        features = self.names.features
+        levels = tuple(
+            replace(level, references=features[level.references].to_numpy(object))
+            for level in formula.levels
+        )
+        ids = [term.name for term in named] + [id for level in levels for id in level.references]
         return LockedPanel(
             method=self.plan.method.name,
             outcome=self.labels.outcome,
-            schema=self.study.schema.restricted_to(term.name for term in named),
+            schema=self.study.schema.restricted_to(ids),
             terms=named,
-            formula=formula,
+            formula=replace(formula, levels=levels),
             calibration=fit.calibration,
-            library=tuple(self.names.features) if formula.scale.counts else (),
         )

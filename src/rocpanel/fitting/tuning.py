@@ -11,14 +11,15 @@ from rocpanel.fitting.cross_validation import CrossValidation, cross_validate
 from rocpanel.fitting.labels import Labels
 from rocpanel.fitting.plan import Plan
 from rocpanel.fitting.suppressors import find_suppressors
-from rocpanel.methods import Path, Problem
+from rocpanel.methods import Problem, SolutionPath
 from rocpanel.model import Formula
 from rocpanel.outcomes import Calibration
-from rocpanel.preprocess.layout import Layout, lay_out
-from rocpanel.preprocess.matrix import Matrix, read_only
+from rocpanel.preprocess.layout import Layout
+from rocpanel.preprocess.matrix import Matrix
 from rocpanel.preprocess.screening import Ranking, rank_features
-from rocpanel.preprocess.survey import survey
+from rocpanel.preprocess.survey import reading_of, survey
 from rocpanel.preprocess.terms import TermMaker, Terms
+from rocpanel.preprocess.values import TrainingValues
 
 # Fewer controls than this in the top tail give too rough a target to select on.
 _FEWEST_TAIL_CONTROLS = 8
@@ -30,23 +31,27 @@ class Fit:
 
     maker: TermMaker
     problem: Problem
-    path: Path
-    cv: CrossValidation
+    path: SolutionPath
+    cv: CrossValidation | None
     point: int
-    labels: Labels
     plan: Plan
+
+    @property
+    def tuning(self) -> CrossValidation:
+        assert self.cv is not None, "a plan with no folds has no held-out scores"
+        return self.cv
 
     @cached_property
     def calibration(self) -> Calibration:
-        held_out = self.cv.held_out[self.point].T
-        standard = self.labels.outcome.calibrate(self.labels.y, held_out, self.plan.specificity)
-        return standard.unstandardised(self.score_means, self.cv.sds[self.point])
+        layout, held_out = self.maker.layout, self.tuning.held_out[self.point].T
+        standard = layout.outcome.calibrate(layout.y, held_out, self.plan.specificity)
+        return standard.unstandardised(self.score_means, self.tuning.sds[self.point])
 
     @property
     def score_means(self) -> Floats:
         """A formula's terms are not centred, so its scores are those of `z` plus a constant."""
         offsets = (self.terms.offsets * self.terms.gains)[self.problem.candidates]
-        return self.cv.means[self.point] + offsets @ self.path.coefficients[self.point]
+        return self.tuning.means[self.point] + offsets @ self.path.coefficients[self.point]
 
     @property
     def terms(self) -> Terms:
@@ -54,7 +59,7 @@ class Fit:
 
     def cross_fitted_scores(self) -> Floats:
         """The score each training row got while held out, on the locked panel's scale."""
-        scores = self.cv.held_out[self.point].T * self.cv.sds[self.point] + self.score_means
+        scores = self.tuning.held_out[self.point].T * self.tuning.sds[self.point] + self.score_means
         return scores[self.maker.rows.argsort()]
 
     def panel(self, points: int | slice) -> tuple[Ints, Formula]:
@@ -69,51 +74,51 @@ class Fit:
 
 def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.Generator) -> Fit:
     """Fit on `rows` of `matrix`, whose labels are `labels`. No other row is read."""
-    method = plan.method
-    order, layout = _arrange(labels, plan.n_folds, rng)
-    rows, labels = rows[order], labels.take(order)
-    features = read_only(matrix.features)
-    found = survey(features, rows, plan.scale)
-    eligible = _eligible(found.usable, plan)
+    method, maker = plan.method, learn_values(matrix, rows, labels, plan, rng)
+    eligible = _eligible(maker.found.usable, plan)
     screen = method.screen(len(rows), int(np.count_nonzero(eligible)))
-    ranking = rank_features(features, rows, found, layout, eligible, screen)
+    ranking = rank_features(maker.found, maker.layout, eligible, screen)
     kept = ranking.best(screen.size)
     for column in method.kept_columns():
         kept[:, column] = eligible[column]
 
-    shares = layout.shares[-1].repeat(layout.bounds[1:] - layout.bounds[:-1])
-    maker = TermMaker(matrix, rows, found, shares, method.squash)
-    tail = 1.0
-    if plan.specificity is not None:
-        tail = min(
-            max(1 - plan.specificity, _FEWEST_TAIL_CONTROLS / np.count_nonzero(labels.y == 0)), 1.0
-        )
-    problems = _pose(maker, kept, plan, layout, ranking, tail)
+    problems = _pose(maker, kept, plan, ranking)
     paths = [method.path(problem) for problem in problems]
     if method.seeks_suppressors(len(rows)):
         suppressors = find_suppressors(maker, eligible & ~kept, problems, paths)
         if suppressors.any():
             del problems  # they hold the largest array
-            problems = _pose(maker, kept | suppressors, plan, layout, ranking, tail)
+            problems = _pose(maker, kept | suppressors, plan, ranking)
             paths = [method.path(problem) for problem in problems]
 
     whole, path = problems[-1], paths[-1]
+    if not plan.n_folds:
+        return Fit(maker, whole, path, None, len(path.coefficients) - 1, plan)
     cv = cross_validate(problems, paths, method.paper_cv_score)
-    point = method.choose(cv.scores, path.sizes(whole.n_covariates), len(rows))
-    return Fit(maker, whole, path, cv, point, labels, plan)
-
-
-def _arrange(labels: Labels, n_folds: int, rng: np.random.Generator) -> tuple[Ints, Layout]:
-    """The order that sorts the rows into strata, and their layout in it."""
-    strata, n_strata = labels.strata, len(labels.outcome.classes)
-    if labels.batches is not None:
-        present, batches = np.unique(labels.batches, return_inverse=True)
-        strata, n_strata = batches * n_strata + strata, len(present) * n_strata
-    order = strata.argsort(kind="stable")
-    codes = np.ascontiguousarray(labels.outcome.targets(np.arange(len(labels.outcome.classes))))
-    return order, lay_out(
-        strata[order], n_strata, labels.folds(n_folds, rng)[order], n_folds, codes
+    point = method.choose(
+        cv.scores, path.sizes(whole.n_covariates), round(maker.layout.weights.sum())
     )
+    return Fit(maker, whole, path, cv, point, plan)
+
+
+def learn_values(
+    matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.Generator
+) -> TermMaker:
+    """Put the training rows in order, deal them into folds, and learn every transform."""
+    values = TrainingValues(matrix.features, rows, reading_of(plan.scale))
+    summary, row_keys = values.summarise()
+    # Folds are dealt in an order that comes from the values, so a file's order changes nothing.
+    by_key = np.lexsort((labels.strata, row_keys))
+    labels = labels.reordered(by_key)
+    batches = 0 if labels.batches is None else labels.batches
+    cells = batches * len(labels.outcome.classes) + labels.strata
+    folds = labels.folds(plan.n_folds, rng) if plan.n_folds else np.full(len(rows), -1)
+    by_cell = cells.argsort(kind="stable")
+    labels, training = labels.take(by_cell), folds[by_cell] != np.arange(plan.n_folds + 1)[:, None]
+    layout = Layout(labels.outcome, labels.y, cells[by_cell], labels.groups, training)
+    values = values.reordered(by_key[by_cell])
+    found = survey(values, summary, matrix.blocks, layout, plan.scale, plan.method.shared_scale)
+    return TermMaker(matrix, found, layout, plan.method.squash)
 
 
 def _eligible(usable: Flags, plan: Plan) -> Flags:
@@ -125,13 +130,20 @@ def _eligible(usable: Flags, plan: Plan) -> Flags:
     return eligible
 
 
-def _pose(
-    maker: TermMaker, kept: Flags, plan: Plan, layout: Layout, ranking: Ranking, tail: float
-) -> list[Problem]:
+def _tail(layout: Layout, specificity: float | None) -> float | None:
+    """The share of controls, from the top, on which to select; None for them all."""
+    if specificity is None:
+        return None
+    tail = max(1 - specificity, _FEWEST_TAIL_CONTROLS / layout.weights[layout.y == 0].sum())
+    return float(tail) if tail < 1 else None
+
+
+def _pose(maker: TermMaker, kept: Flags, plan: Plan, ranking: Ranking) -> list[Problem]:
     """Terms for every fit's candidates together, and each fit's problem on them."""
     n_features, n_clinical = maker.matrix.n_features, maker.matrix.clinical.shape[1]
     covariates = np.arange(n_features, n_features + n_clinical * plan.use_covariates)
     included = np.array(plan.include, dtype=np.int64)
+    included = included[maker.found.usable[included]]
     wanted = np.logical_or.reduce(kept)
     wanted[included] = True
     measured = wanted.nonzero()[0]
@@ -139,18 +151,14 @@ def _pose(
     forced = terms.columns.searchsorted(np.concatenate([covariates, included]))
     forced = forced[terms.gains[forced] > 0]
     n_covariates = int(np.count_nonzero(forced >= len(measured)))
-    varies = terms.gains[: len(measured)] > 0  # a feature can be constant once it is per million
+    varies = terms.gains[: len(measured)] > 0  # a feature can be constant once it is normalised
     free = kept[:, measured] & varies
     if not free.any(axis=1).all():
         raise InputError("No feature varies among the training samples once it is normalised.")
     free[:, measured.searchsorted(included)] = False
-    problems = []
-    for fit, row in enumerate(free):
-        candidates = np.concatenate([forced, row.nonzero()[0]])
-        columns = terms.columns[candidates]
-        problems.append(
-            Problem(
-                terms, candidates, columns, len(forced), n_covariates, layout, ranking, fit, tail
-            )
-        )
-    return problems
+    shared = len(forced), n_covariates, maker.layout, ranking
+    tail = _tail(maker.layout, plan.specificity)
+    return [
+        Problem(terms, np.concatenate([forced, row.nonzero()[0]]), *shared, fold, tail)
+        for fold, row in enumerate(free)
+    ]

@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from rocpanel.common.arrays import Floats, Ints
-from rocpanel.objectives import Objective, build_objective
+from rocpanel.common.arrays import Flags, Floats, Ints
+from rocpanel.objectives import Objective
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.screening import Ranking, Screen
 from rocpanel.preprocess.terms import Terms
@@ -15,42 +15,44 @@ from rocpanel.preprocess.terms import Terms
 
 @dataclass(frozen=True)
 class Problem:
-    """One fit: every training row is in `z`, and those of fold `fit` must not be learned from.
+    """One fit: every training row is in `z`, and those of `fold` must not be learned from.
 
     Attributes
     ----------
     terms : shared by all the fits of one tuning; `z` is their values, terms x rows.
-    candidates : the rows of `z` that this fit may use. The first `n_forced` must be in the panel.
-    columns : each candidate's column in the matrix; a covariate's is past the last feature.
-    tail : the share of controls, from the top, that the objective counts.
+    candidates : the rows of `z` that this fit may use. The first `n_forced` must be in the panel,
+        and the first `n_covariates` of those are covariates.
+    tail : the share of controls, from the top, that the objective counts; None for all.
     """
 
     terms: Terms
     candidates: Ints
-    columns: Ints
     n_forced: int
     n_covariates: int
     layout: Layout
     ranking: Ranking
-    fit: int
-    tail: float
+    fold: int
+    tail: float | None
 
     @property
     def z(self) -> Floats:
         return self.terms.z
 
-    def objective(self) -> Objective:
-        return build_objective(self.layout, self.fit, self.tail)
+    @property
+    def columns(self) -> Ints:
+        """Each candidate's column in the matrix; a covariate's is past the last feature."""
+        return self.terms.columns[self.candidates]
 
-    def ranked(self, values: Floats, for_covariates: float) -> Floats:
-        """The candidates' entries in one of the ranking's arrays."""
-        picked = values[self.fit].take(self.columns, axis=-1, mode="clip")
-        picked[..., : self.n_covariates] = for_covariates
-        return picked
+    @property
+    def training(self) -> Flags:
+        return self.layout.training[self.fold]
+
+    def objective(self) -> Objective:
+        return Objective(self.layout.chains(self.fold), self.layout.weights, self.tail)
 
 
 @dataclass(frozen=True)
-class Path:
+class SolutionPath:
     """Panels from the simplest on. Every fit of one method gives the same number of points.
 
     `coefficients` is points x candidates x scores. `sigma` is the scale on which the method
@@ -71,11 +73,13 @@ class Method(ABC):
 
     name: ClassVar[str]
     squash = False
+    # Whether all features get the same transform, so that their SDs can be compared.
+    shared_scale = False
     paper_cv_score = False
 
     @property
     def largest_size(self) -> int | None:
-        """If the path is a panel of each size from 1 up, the last of them."""
+        """If the path ends with a panel of each size from 1 up, the last of them."""
         return None
 
     @abstractmethod
@@ -83,7 +87,7 @@ class Method(ABC):
         """Which features become candidates."""
 
     @abstractmethod
-    def path(self, problem: Problem) -> Path: ...
+    def path(self, problem: Problem) -> SolutionPath: ...
 
     def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         """The point to lock, given each point's cross-validated score and number of markers."""

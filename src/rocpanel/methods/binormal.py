@@ -1,8 +1,8 @@
-"""The binormal AUC of panels that grow a marker at a time.
+"""The binormal AUC of a panel that grows a marker at a time.
 
-The AUC of the best weights for a panel rises with q = d' (C + ridge)^-1 d, where d is half the
-difference of the class means and C the mean of the class covariances. One Cholesky column a step
-keeps every candidate's gain in q up to date.
+The AUC of a panel's best weights rises with q = d' (C + ridge)^-1 d, where d is half the
+difference of the class means and C the covariance within the classes. Each step adds a column to
+the Cholesky factor of C + ridge, which keeps every candidate's gain in q up to date.
 """
 
 from typing import NamedTuple
@@ -10,147 +10,195 @@ from typing import NamedTuple
 import numpy as np
 
 from rocpanel.common.arrays import Flags, Floats, Ints
-from rocpanel.compiled import kernel, row_dot, row_dots
-from rocpanel.preprocess.layout import Layout
+from rocpanel.common.compiled import kernel
 
-# Covariances with the k-th marker are shrunk toward zero by min(k, 5) x this many standard errors.
-_COVARIANCE_NOISE = 0.15
+# A candidate that correlates more than this with a marker must differ from it by a signal.
 _NEAR_COPY_CORRELATION = 0.95
+# Patients differ more than controls do, and mostly in degree of disease, which is no noise. So a
+# row's weight in the covariances falls by this share for each SD of its target.
+_CASE_DISCOUNT = 0.3
 
 
-class Moments(NamedTuple):
-    """One fit's candidates. Rows are centred within cells, and weighed by `shares`."""
+class Search(NamedTuple):
+    """A panel, and what it leaves unexplained of each candidate's d and variance."""
 
     z: Floats
     candidates: Ints
-    shares: Floats
-    cell_edges: Ints
-    differences: Floats  # candidates x scores
-    sds: Floats
-    n_effective: float
-
-
-class Panel(NamedTuple):
-    """A panel, and what it leaves unexplained of each candidate's d and variance."""
-
-    order: Ints
+    batch_bounds: Ints
+    row_weights: Floats
+    slopes: Floats  # each candidate's slope on the target, which is no part of its noise
+    differences: Floats  # candidates x scores: d
+    left: Floats  # the same, less what the panel explains
+    variances: Floats
+    barred: Flags  # in the panel, or a near-copy of what is
+    order: Ints  # the panel's candidates
     factor: Floats  # terms x candidates: the Cholesky columns
     solved: Floats  # terms x scores: d, through the factor's inverse
-    left: Floats
-    variances: Floats
-    closed: Flags  # in the panel, or a near-copy of what is
 
 
 @kernel
-def class_moments(z: Floats, candidates: Ints, layout: Layout, fit: int) -> Moments:
-    """With one score a cell is a stratum. With a score a class it is a batch, since the rest that
-    one class is set against is a mixture, whose spread includes the other classes' means."""
-    bounds, folds, codes, _, stratum_shares, contrasts = layout
-    n_scores, n_classes = codes.shape
-    shares, responses = np.zeros(len(folds)), np.zeros((n_scores, len(folds)))
-    squares = 0.0
-    for s in range(len(bounds) - 1):
-        for i in range(bounds[s], bounds[s + 1]):
-            if folds[i] != fit:
-                shares[i] = stratum_shares[fit, s]
-                squares += shares[i] ** 2
-                for k in range(n_scores):
-                    responses[k, i] = contrasts[fit, k, s]
-    cell_edges = bounds[:: n_classes if n_scores > 1 else 1].copy()
-    differences, sds = np.empty((len(candidates), n_scores)), np.empty(len(candidates))
-    centred = np.empty(len(folds))
-    for j in range(len(candidates)):
-        _centre(z[candidates[j]], shares, cell_edges, centred)
-        sds[j] = np.sqrt(max(row_dot(z, candidates[j], centred), 0.0))
-        for k in range(n_scores):
-            differences[j, k] = row_dot(z, candidates[j], responses[k])
-    return Moments(z, candidates, shares, cell_edges, differences, sds, 1 / squares)
-
-
-@kernel
-def empty_panel(moments: Moments, ridges: Floats) -> Panel:
-    n_candidates, n_scores = moments.differences.shape
-    variances = np.empty(n_candidates)
-    for j in range(n_candidates):
-        variances[j] = moments.sds[j] ** 2 + ridges[j]
-    factor, solved = np.empty((0, n_candidates)), np.empty((0, n_scores))
-    closed = np.zeros(n_candidates, np.bool_)
-    return Panel(np.empty(0, np.int64), factor, solved, moments.differences, variances, closed)
-
-
-@kernel
-def extended(panel: Panel, new: int, moments: Moments, ridges: Floats, chance: float) -> Panel:
-    """`panel` with candidate `new` added. `chance` is the largest gain that noise gives."""
-    z, candidates, shares, cell_edges, _, sds, n_effective = moments
-    size, (n_candidates, n_scores) = len(panel.order), panel.left.shape
-    order, solved = np.empty(size + 1, np.int64), np.empty((size + 1, n_scores))
-    factor = np.empty((size + 1, n_candidates))
-    left, variances, closed = panel.left.copy(), panel.variances.copy(), panel.closed.copy()
-    order[size], closed[new] = new, True
-
+def start_search(
+    z: Floats,
+    candidates: Ints,
+    batch_bounds: Ints,
+    shares: Floats,
+    contrasts: Floats,
+    most_terms: int,
+) -> Search:
+    """An empty panel. `contrasts` (scores x rows) times a term is its d."""
+    n_candidates, n_scores = len(candidates), len(contrasts)
+    row_weights, towards_target = _weigh_rows(shares, contrasts, batch_bounds)
+    slopes, variances = np.empty(n_candidates), np.zeros(n_candidates)
+    differences = np.empty((n_candidates, n_scores))
     centred = np.empty(len(shares))
-    _centre(z[candidates[new]], shares, cell_edges, centred)
-    noise = _COVARIANCE_NOISE * min(size + 1, 5) * sds[new] / np.sqrt(n_effective)
-    row_dots(z, candidates, centred, factor[size])
     for j in range(n_candidates):
-        covariance = factor[size, j]
-        factor[size, j] = np.copysign(max(abs(covariance) - noise * sds[j], 0.0), covariance)
-        if abs(covariance) > 0.7 * sds[j] * sds[new] and not closed[j]:
-            closed[j] = _is_near_copy(moments, j, new, chance)
-    column, pivot = factor[size], np.sqrt(variances[new])
-    for t in range(size):
-        order[t], earlier, kept = panel.order[t], panel.factor[t], factor[t]
-        overlap = earlier[new]
+        term = z[candidates[j]]
+        _centre(term, row_weights, batch_bounds, centred)
+        slopes[j] = _dot(term, towards_target)
+        variances[j] = max(_dot(term, centred) - slopes[j] ** 2, 0.0)
         for k in range(n_scores):
-            solved[t, k] = panel.solved[t, k]
-        for j in range(n_candidates):
-            kept[j] = earlier[j]
+            differences[j, k] = _dot(term, contrasts[k])
+    return Search(
+        z,
+        candidates,
+        batch_bounds,
+        row_weights,
+        slopes,
+        differences,
+        differences.copy(),
+        variances,
+        np.zeros(n_candidates, np.bool_),
+        np.empty(most_terms, np.int64),
+        np.empty((most_terms, n_candidates)),
+        np.empty((most_terms, n_scores)),
+    )
+
+
+@kernel
+def _weigh_rows(shares: Floats, contrasts: Floats, batch_bounds: Ints) -> tuple[Floats, Floats]:
+    """Each row's weight in a covariance, and in a slope on the standardised target.
+
+    With a score for each class, the rest that one is set against includes the spread of the other
+    classes' means, so nothing is taken out of the covariances.
+    """
+    weights, targets, towards = shares.copy(), np.zeros(len(shares)), np.zeros(len(shares))
+    if len(contrasts) == 1:
+        for i in range(len(shares)):
+            targets[i] = contrasts[0, i] / shares[i] if shares[i] else 0.0
+            weights[i] *= 1 - _CASE_DISCOUNT * min(targets[i], 2.0)
+        _centre(targets, weights, batch_bounds, towards)
+        length = np.sqrt(_dot(targets, towards) + 1e-300)
+        for i in range(len(shares)):
+            towards[i] /= length
+    return weights, towards
+
+
+@kernel
+def select(search: Search, n_forced: int, ridges: Floats, chance: float, path: Floats) -> None:
+    """Grow the panel. The points of `path` (points x candidates x scores) are its last steps."""
+    gains, n_terms = np.empty(len(search.candidates)), len(ridges)
+    weights, size = np.empty((n_terms, path.shape[2])), 0
+    for step in range(n_terms):
+        new = step if step < n_forced else find_gains(search, ridges[step], gains)
+        if new >= 0:
+            add(search, size, new, ridges[step], chance)
+            size += 1
+            _solve_weights(search, weights[:size])
+        # Points before the last forced term repeat the panel of them all.
+        point = len(path) - n_terms + step
+        for repeat in range(0 if step == n_forced - 1 else max(point, 0), point + 1):
+            for t in range(size):
+                for k in range(path.shape[2]):
+                    path[repeat, search.order[t], k] = weights[t, k]
+
+
+@kernel
+def find_gains(search: Search, ridge: float, gains: Floats) -> int:
+    """Fill in each candidate's gain. Returns the best candidate, or -1 if none gains anything."""
+    left, variances, barred = search.left, search.variances, search.barred
+    best, best_gain = -1, 0.0
+    for j in range(len(gains)):
+        squares = 0.0
+        for k in range(left.shape[1]):
+            squares += left[j, k] ** 2
+        gains[j] = 0.0 if barred[j] else (squares + 1e-300) / (variances[j] + ridge)
+        if gains[j] > best_gain:
+            best, best_gain = j, gains[j]
+    return best
+
+
+@kernel
+def add(search: Search, size: int, new: int, ridge: float, chance: float) -> None:
+    """Add candidate `new` to a panel of `size`. `chance` is the largest gain that noise gives."""
+    z, candidates, batch_bounds, row_weights, slopes, _, left, variances = search[:8]
+    pivot = np.sqrt(variances[new] + ridge)
+    search.order[size], search.barred[new] = new, True
+    centred, column = np.empty(z.shape[1]), search.factor[size]
+    _centre(z[candidates[new]], row_weights, batch_bounds, centred)
+    own = _dot(z[candidates[new]], centred)
+    for j in range(len(candidates)):
+        covariance, term = 0.0, np.uint64(candidates[j])
+        for i in range(len(centred)):
+            covariance += z[term, i] * centred[i]
+        column[j] = covariance - slopes[j] * slopes[new]
+        # The first test is cheap, and spares most candidates the second.
+        if abs(covariance) > own / 2 and _is_near_copy(search, j, new, chance):
+            search.barred[j] = True
+    for earlier in search.factor[:size]:
+        overlap = earlier[new]
+        for j in range(len(candidates)):
             column[j] -= overlap * earlier[j]
-    for j in range(n_candidates):
+    for j in range(len(candidates)):
         column[j] *= 1 / pivot
-        # Thresholded covariances need not be consistent, so hold the variance above zero.
-        variances[j] = max(variances[j] - column[j] ** 2, ridges[j])
-    for k in range(n_scores):
-        solved[size, k] = explained = left[new, k] / pivot
-        for j in range(n_candidates):
+        variances[j] = max(variances[j] - column[j] ** 2, 0.0)
+    for k in range(left.shape[1]):
+        search.solved[size, k] = explained = left[new, k] / pivot
+        for j in range(len(candidates)):
             left[j, k] -= column[j] * explained
     column[new] = pivot
-    return Panel(order, factor, solved, left, variances, closed)
 
 
 @kernel
-def solve_weights(panel: Panel, weights: Floats) -> None:
-    """Fill the first rows of `weights` with (C + ridge)^-1 d, by back substitution."""
-    order, factor = panel.order, panel.factor
-    for t in range(len(order) - 1, -1, -1):
+def _solve_weights(search: Search, weights: Floats) -> None:
+    """Fill `weights` with (C + ridge)^-1 d, by back substitution."""
+    order, factor = search.order, search.factor
+    for t in range(len(weights) - 1, -1, -1):
         for k in range(weights.shape[1]):
-            rest = panel.solved[t, k]
-            for later in range(t + 1, len(order)):
+            rest = search.solved[t, k]
+            for later in range(t + 1, len(weights)):
                 rest -= factor[t, order[later]] * weights[later, k]
             weights[t, k] = rest / factor[t, order[t]]
 
 
 @kernel
-def _is_near_copy(moments: Moments, one: int, other: int, chance: float) -> bool:
+def _is_near_copy(search: Search, one: int, other: int, chance: float) -> bool:
     """Under a ridge a copy seems to help, by halving the ridge. It is no use to a panel unless
     the small way in which it differs is itself a signal."""
-    z, candidates, differences = moments.z, moments.candidates, moments.differences
-    r = row_dot(z, candidates[one], z[candidates[other]]) / z.shape[1]
+    z, candidates, differences = search.z, search.candidates, search.differences
+    r = _dot(z[candidates[one]], z[candidates[other]]) / z.shape[1]
     apart = 0.0
     for k in range(differences.shape[1]):
         apart += (differences[one, k] - r * differences[other, k]) ** 2
-    return abs(r) > _NEAR_COPY_CORRELATION and apart < 2 * chance * (1.001 - r * r)
+    return abs(r) > _NEAR_COPY_CORRELATION and apart < chance * (1.001 - r * r)
 
 
 @kernel
-def _centre(values: Floats, shares: Floats, cell_edges: Ints, out: Floats) -> None:
-    """Weighted distances from the cell means: their product with any term is a covariance."""
-    for cell in range(len(cell_edges) - 1):
-        start, stop = np.uint64(cell_edges[cell]), np.uint64(cell_edges[cell + 1])
+def _centre(values: Floats, weights: Floats, batch_bounds: Ints, out: Floats) -> None:
+    """Weighted distances from the batch means: their product with any term is a covariance."""
+    for batch in range(len(batch_bounds) - 1):
+        start, stop = np.uint64(batch_bounds[batch]), np.uint64(batch_bounds[batch + 1])
         weight, total = 1e-300, 0.0
         for i in range(start, stop):
-            weight += shares[i]
-            total += shares[i] * values[i]
+            weight += weights[i]
+            total += weights[i] * values[i]
         mean = total / weight
         for i in range(start, stop):
-            out[i] = shares[i] * (values[i] - mean)
+            out[i] = weights[i] * (values[i] - mean)
+
+
+@kernel
+def _dot(one: Floats, other: Floats) -> float:
+    total = 0.0
+    for i in range(len(one)):
+        total += one[i] * other[i]
+    return total

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rocpanel.common.arrays import Flags, Floats, Ints
-from rocpanel.compiled import kernel, row_dot, row_dots
-from rocpanel.methods.base import Method, Path, Problem
+from rocpanel.common.compiled import kernel
+from rocpanel.methods.base import Method, Problem, SolutionPath
 from rocpanel.preprocess.screening import Screen
 
 _PENALTY_RATIO = 0.92
@@ -18,6 +18,7 @@ _N_PENALTIES = 56  # down to a hundredth of the first
 _CONVERGED = 1e-7
 # Keeps the weights of unpenalised covariates finite where they separate the classes.
 _RIDGE = 1e-4
+_LEAST_CURVATURE = 0.02  # keeps a step short where probabilities are near 0 or 1
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,6 @@ class Lasso(Method):
 
     size: int
     tune: bool
-    squash: bool = False
 
     name = "lasso"
 
@@ -35,24 +35,18 @@ class Lasso(Method):
         return self.size
 
     def screen(self, n_rows: int, n_features: int) -> Screen:
-        return Screen(max(500, 4 * self.size), pull=0.0)
+        return Screen(max(500, 4 * self.size))
 
-    def path(self, problem: Problem) -> Path:
-        layout = problem.layout
-        codes = np.tile(layout.codes, (len(layout.bounds) - 1) // layout.codes.shape[1])
-        responses = np.repeat(codes / codes.max(), np.diff(layout.bounds), axis=1)
-        training = layout.folds != problem.fit
-        coefficients, penalties = lasso_path(
-            problem.z,
-            problem.candidates,
-            problem.n_forced,
-            problem.n_covariates,
-            max(self.size, 1),
-            self.size,
-            responses,
-            training / training.sum(),
-        )
-        return Path(coefficients, details={"penalties": penalties})
+    def path(self, problem: Problem) -> SolutionPath:
+        layout, z, candidates = problem.layout, problem.z, problem.candidates
+        lowest = layout.targets.min()
+        responses = (layout.targets - lowest) / (layout.targets.max() - lowest)
+        shares = layout.weights * problem.training
+        fit = z, candidates, problem.n_forced, responses, shares / shares.sum()
+        path = np.zeros((max(self.size, 1), len(candidates), len(responses)))
+        penalties = np.zeros(len(path))
+        _follow_path(*fit, problem.n_covariates, self.size, path, penalties)
+        return SolutionPath(path, details={"penalties": penalties})
 
     def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         if not self.tune:
@@ -61,54 +55,59 @@ class Lasso(Method):
 
 
 @kernel
-def lasso_path(
+def _follow_path(
     z: Floats,
     candidates: Ints,
     n_forced: int,
-    n_covariates: int,
-    n_points: int,
-    most_markers: int,
     responses: Floats,
     shares: Floats,
-) -> tuple[Floats, Floats]:
-    """Coefficients (sizes x candidates x scores), and the penalty at each size."""
-    n_candidates, n_scores = len(candidates), len(responses)
-    path, penalties = np.zeros((n_points, n_candidates, n_scores)), np.zeros(n_points)
-    beta, logits = np.zeros((n_candidates, n_scores)), np.zeros(responses.shape)
-    residuals, active = np.empty(responses.shape), np.zeros(n_candidates, np.bool_)
+    n_covariates: int,
+    most_markers: int,
+    path: Floats,
+    penalties: Floats,
+) -> None:
+    """Fill in the coefficients (sizes x candidates x scores), and the penalty at each size."""
+    beta, active = np.zeros(path.shape[1:]), np.zeros(len(candidates), np.bool_)
+    logits, residuals = np.zeros(responses.shape), np.empty(responses.shape)
     for j in range(n_forced):
         active[j] = True
-    slopes, penalty = np.empty((n_scores, n_candidates)), np.inf
+    penalty = np.inf
     for step in range(_N_PENALTIES):
-        violated, steepest = True, 0.0
-        while violated:
+        while True:
             _solve(
                 z, candidates, n_forced, active, penalty, responses, shares, beta, logits, residuals
             )
-            violated = False
-            for k in range(n_scores):
-                row_dots(z, candidates, residuals[k], slopes[k])
-            for j in range(n_candidates):
-                if not active[j]:
-                    squares = 0.0
-                    for k in range(n_scores):
-                        squares += slopes[k, j] ** 2
-                    steepest = max(steepest, squares)
-                    active[j] = squares > penalty**2
-                    violated |= active[j]
+            steepest = _admit(z, candidates, residuals, penalty, active)
+            if steepest <= penalty:
+                break
         size = 0
-        for j in range(n_covariates, n_candidates):
-            active[j] = active[j] and (j < n_forced or row_dot(beta, j, beta[j]) > 0)
+        for j in range(n_covariates, len(candidates)):
+            active[j] = active[j] and (j < n_forced or beta[j].any())
             size += active[j]
         if step and size > most_markers:
             break
-        for point in range(max(size - 1, 0) if step else 0, n_points):
+        for point in range(max(size - 1, 0) if step else 0, len(path)):
             penalties[point] = penalty
-            for j in range(n_candidates):
-                for k in range(n_scores):
+            for j in range(len(beta)):
+                for k in range(len(responses)):
                     path[point, j, k] = beta[j, k]
-        penalty = _PENALTY_RATIO * (penalty if step else np.sqrt(steepest))
-    return path, penalties
+        penalty = _PENALTY_RATIO * (penalty if step else steepest)
+
+
+@kernel
+def _admit(z: Floats, candidates: Ints, residuals: Floats, penalty: float, active: Flags) -> float:
+    """Activate the terms whose gradient exceeds the penalty. Returns the steepest newcomer's."""
+    steepest = 0.0
+    for j in range(len(candidates)):
+        if not active[j]:
+            term, squares = np.uint64(candidates[j]), 0.0
+            for k in range(len(residuals)):
+                slope = 0.0
+                for i in range(z.shape[1]):
+                    slope += z[term, i] * residuals[k, i]
+                squares += slope * slope
+            active[j], steepest = np.sqrt(squares) > penalty, max(steepest, squares)
+    return np.sqrt(steepest)
 
 
 @kernel
@@ -125,46 +124,54 @@ def _solve(
     residuals: Floats,
 ) -> None:
     """Coordinate descent over the active terms, on one quadratic approximation after another."""
-    n_scores, n_rows = responses.shape
-    curvatures, target = np.empty(n_rows), np.empty(n_scores)
+    curvatures, ones = np.empty(len(shares)), np.ones(len(shares))
     for _ in range(200):
-        total = 0.0
-        for i in range(n_rows):
-            largest = 0.02
-            for k in range(n_scores):
+        for i in range(len(shares)):
+            largest = _LEAST_CURVATURE
+            for k in range(len(responses)):
                 p = 1 / (1 + np.exp(-logits[k, i]))
                 residuals[k, i] = shares[i] * (responses[k, i] - p)
                 largest = max(largest, p * (1 - p))
             curvatures[i] = shares[i] * largest
-            total += curvatures[i]
         progress = 0.0
         for _ in range(3):
-            for k in range(n_scores):
-                shift = 0.0
-                for i in range(n_rows):
-                    shift += residuals[k, i] / total
-                progress += total * shift**2
-                for i in range(n_rows):
-                    logits[k, i] += shift
-                    residuals[k, i] -= shift * curvatures[i]
+            # The intercept is kept in the logits alone, so each of its moves starts from zero.
+            intercept = np.zeros(len(responses))
+            progress += _move(ones, intercept, 0.0, 0.0, curvatures, logits, residuals)
             for j in range(len(candidates)):
-                if not active[j]:
-                    continue
-                term, curvature, length = candidates[j], 1e-12, 1e-300
-                for i in range(n_rows):
-                    curvature += curvatures[i] * z[term, i] ** 2
-                for k in range(n_scores):
-                    target[k] = row_dot(z, term, residuals[k]) + curvature * beta[j, k]
-                    length += target[k] ** 2
-                shrink = max(1 - penalty / np.sqrt(length), 0.0) / curvature
-                if j < n_forced:
-                    shrink = 1 / (curvature + _RIDGE)
-                for k in range(n_scores):
-                    change = shrink * target[k] - beta[j, k]
-                    beta[j, k] = shrink * target[k]
-                    progress += curvature * change**2
-                    for i in range(n_rows):
-                        logits[k, i] += change * z[term, i]
-                        residuals[k, i] -= change * curvatures[i] * z[term, i]
+                if active[j]:
+                    lasso, ridge = (0.0, _RIDGE) if j < n_forced else (penalty, 0.0)
+                    term = z[candidates[j]]
+                    progress += _move(term, beta[j], lasso, ridge, curvatures, logits, residuals)
         if progress < _CONVERGED:
             break
+
+
+@kernel
+def _move(
+    term: Floats,
+    beta: Floats,
+    lasso: float,
+    ridge: float,
+    curvatures: Floats,
+    logits: Floats,
+    residuals: Floats,
+) -> float:
+    """Give one term its best coefficients. Returns how far the fit moved."""
+    curvature, squares, progress = 1e-12, 1e-300, 0.0
+    for i in range(len(term)):
+        curvature += curvatures[i] * term[i] ** 2
+    targets = np.empty(len(beta))
+    for k in range(len(beta)):
+        target = curvature * beta[k]
+        for i in range(len(term)):
+            target += term[i] * residuals[k, i]
+        targets[k], squares = target, squares + target * target
+    shrink = max(1 - lasso / np.sqrt(squares), 0.0) / (curvature + ridge)
+    for k in range(len(beta)):
+        change, beta[k] = shrink * targets[k] - beta[k], shrink * targets[k]
+        progress += curvature * change**2
+        for i in range(len(term)):
+            logits[k, i] += change * term[i]
+            residuals[k, i] -= change * curvatures[i] * term[i]
+    return progress

@@ -6,9 +6,7 @@ from typing import Literal
 import numpy as np
 
 from rocpanel.common.arrays import Floats, Ints
-from rocpanel.compiled import kernel
 from rocpanel.methods.base import Problem
-from rocpanel.preprocess.layout import Layout
 
 SigmaRule = Literal["auto", "paper", "mean"]
 
@@ -18,11 +16,11 @@ _NARROWEST = 0.2
 
 def sigma_by_rule(rule: SigmaRule, problem: Problem, anchors: Ints) -> float:
     """`anchors` are rows of `problem.z`, one a score."""
-    layout = problem.layout
+    layout, training = problem.layout, problem.training
     if rule == "auto":
-        return max(_within_class_sd(problem.z, anchors, layout, problem.fit), _NARROWEST)
-    strata = np.arange(len(layout.bounds) - 1).repeat(np.diff(layout.bounds))
-    is_control, training = strata % layout.codes.shape[1] == 0, layout.folds != problem.fit
+        values, cells = problem.z[anchors][:, training], layout.cells[training]
+        return max(_within_cell_sd(values, cells), _NARROWEST)
+    is_control = layout.cells % len(layout.outcome.classes) == 0
     controls = np.sort(problem.z[anchors[0], training & is_control])
     cases = problem.z[anchors[0], training & ~is_control]
     measure = _mean_distance if rule == "mean" else _least_distance
@@ -45,19 +43,9 @@ def _least_distance(cases: Floats, controls: Floats) -> float:
     return float(np.minimum(cases - below, above - cases).min())
 
 
-@kernel
-def _within_class_sd(z: Floats, terms: Ints, layout: Layout, fit: int) -> float:
-    """Pooled over the terms and the strata. It is 1 where no stratum has two rows."""
-    squares, degrees = 0.0, 0.0
-    for term in terms:
-        for s in range(len(layout.bounds) - 1):
-            count, total = 0.0, 0.0
-            for i in range(layout.bounds[s], layout.bounds[s + 1]):
-                if layout.folds[i] != fit:
-                    count += 1
-                    total += z[term, i]
-                    squares += z[term, i] ** 2
-            if count:
-                squares -= total * total / count
-                degrees += count - 1
-    return math.sqrt(abs(squares) / degrees) if degrees else 1.0
+def _within_cell_sd(values: Floats, cells: Ints) -> float:
+    """Pooled over the terms and the cells. It is 1 where no cell has two rows."""
+    starts = np.flatnonzero(np.diff(cells, prepend=-1))
+    between = np.add.reduceat(values, starts, axis=1) ** 2 / np.diff(starts, append=len(cells))
+    degrees = len(values) * (len(cells) - len(starts))
+    return math.sqrt(abs(np.vdot(values, values) - between.sum()) / degrees) if degrees else 1.0

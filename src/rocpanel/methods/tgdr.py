@@ -7,17 +7,18 @@ from typing import Literal
 import numpy as np
 
 from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.compiled import kernel
 from rocpanel.common.errors import InputError
-from rocpanel.compiled import kernel, row_dot, row_dots
-from rocpanel.methods.base import Method, Path, Problem
+from rocpanel.methods.base import Method, Problem, SolutionPath
 from rocpanel.methods.plateau import plateau_centre
 from rocpanel.methods.sigma import SigmaRule, sigma_by_rule
-from rocpanel.objectives import Objective, evaluate
+from rocpanel.objectives import Objective
 from rocpanel.preprocess.screening import Screen
 
 # A tau whose CV score is within this of the best is comparable with it.
 COMPARABLE = 0.01
 _VANISHED = 1e-12
+_SCORES, _PULL, _LAST_PULL = range(3)  # "pull" is the gradient with respect to the scores
 _STEP = 5.0  # the automatic step, in units of sigma^2
 
 
@@ -35,6 +36,7 @@ class TGDR(Method):
     paper_cv_score: bool = False
 
     name = "tgdr"
+    shared_scale = True
 
     @cached_property
     def steps(self) -> Ints:
@@ -45,39 +47,64 @@ class TGDR(Method):
         return np.unique(spaced.round().astype(np.int64))
 
     def screen(self, n_rows: int, n_features: int) -> Screen:
-        return Screen(self.screen_size)
+        return Screen(self.screen_size, pull=0.5)
 
     def kept_columns(self) -> tuple[int, ...]:
         return () if self.anchor is None else (self.anchor,)
 
-    def path(self, problem: Problem) -> Path:
+    def path(self, problem: Problem) -> SolutionPath:
         anchors, signs = self._anchors(problem)
         sigma = self.sigma
         if isinstance(sigma, str):
             sigma = sigma_by_rule(sigma, problem, problem.candidates[anchors])
         objective = problem.objective()
-        runs = [
-            descend(
-                objective,
-                problem.z,
-                problem.candidates,
-                problem.n_forced,
-                anchors,
-                signs,
-                tau,
-                sigma,
-                0.0 if self.step == "auto" else self.step,
-                self.steps,
-            )
-            for tau in self.taus
-        ]
+        runs = [self._descend(problem, objective, anchors, signs, tau, sigma) for tau in self.taus]
         coefficients = runs[0][0] if len(runs) == 1 else np.concatenate([run[0] for run in runs])
         details = {
             "anchors": anchors,
             "largest_gradient": np.array([run[1] for run in runs]),
             "step": np.array([run[2] for run in runs]),
         }
-        return Path(coefficients, sigma, details)
+        return SolutionPath(coefficients, sigma, details)
+
+    def _descend(
+        self,
+        problem: Problem,
+        objective: Objective,
+        anchors: Ints,
+        signs: Floats,
+        tau: float,
+        sigma: float,
+    ) -> tuple[Floats, Floats, float]:
+        """The coefficients at each checkpoint, the largest gradient at each step, and the step.
+
+        Score k holds candidate `anchors[k]` at `signs[k]`. Several scores share one panel, as the
+        threshold is on the length of a candidate's gradient over all of them.
+        """
+        z, candidates, n_forced = problem.z, problem.candidates, problem.n_forced
+        n_scores = len(anchors)
+        # The search is in units of sigma: the scores are z . beta / sigma.
+        weights = np.zeros((len(candidates), n_scores))
+        weights[anchors, np.arange(n_scores)] = signs / sigma
+        by_row = np.zeros((3, n_scores, z.shape[1]))
+        scores, pull = by_row[_SCORES], by_row[_PULL]
+        scores[:] = signs[:, None] / sigma * z[candidates[anchors]]
+        state = z, candidates, anchors, by_row, weights, np.full(len(candidates), np.inf), n_forced
+        if self.step == "auto":
+            objective(scores, pull)
+            # Features that move together add up, and must share the step or overshoot.
+            step = sigma**2 * n_scores * _STEP / max(_step(*state, tau, 0.0)[1], 1)
+        else:
+            step = self.step
+        path, largest, rate = [], [], step / sigma**2
+        for n_steps in np.diff(self.steps, prepend=0).tolist():
+            for _ in range(n_steps):
+                objective(scores, pull)
+                largest.append(_step(*state, tau, rate)[0])
+            path.append(weights.copy())
+        coefficients = sigma * np.array(path)
+        coefficients[:, anchors, np.arange(n_scores)] = signs  # exactly, and not as rounded
+        return coefficients, np.array(largest) / sigma, step
 
     def best_points(self, cv_scores: Floats, n_rows: int) -> Ints:
         """For each tau, the centre of its CV curve's plateau; with the paper's score, the top."""
@@ -95,7 +122,7 @@ class TGDR(Method):
 
     def _anchors(self, problem: Problem) -> tuple[Ints, Floats]:
         """Each score's anchor among the candidates, and its sign."""
-        t = problem.ranked(problem.ranking.t, 0.0)
+        t = problem.ranking.t[problem.fold].take(problem.columns, axis=1, mode="clip")
         if self.anchor is None:
             anchors = problem.n_covariates + np.abs(t[:, problem.n_covariates :]).argmax(axis=1)
         else:
@@ -109,104 +136,49 @@ class TGDR(Method):
 
 
 @kernel
-def descend(
-    objective: Objective,
+def _step(
     z: Floats,
     candidates: Ints,
-    n_forced: int,
     anchors: Ints,
-    signs: Floats,
+    by_row: Floats,
+    weights: Floats,
+    bounds: Floats,
+    n_forced: int,
     tau: float,
-    sigma: float,
-    step: float,
-    checkpoints: Ints,
-) -> tuple[Floats, Floats, float]:
-    """The coefficients at each checkpoint, the largest gradient at each step, and the step size.
+    rate: float,
+) -> tuple[float, int]:
+    """Move the forced candidates, and those whose gradient is at least tau times the largest.
 
-    Score k holds candidate `anchors[k]` at `signs[k]`. Several scores share one panel, as the
-    threshold is on the length of a candidate's gradient over all of them. Forced candidates move
-    at every step. A `step` of 0 is chosen from the first gradient.
-
-    A gradient is z_j . w, so it has changed by at most |z_j| times the distance that w has
-    travelled since it was last computed. While that leaves it under the threshold it is skipped,
-    and the path is the same.
+    Returns the largest gradient and the number moved. A gradient is z_j . pull, so it has grown by
+    at most |z_j| times the change in the pull. `bounds` keeps that limit for each candidate. While
+    it stays under the threshold, the gradient need not be computed, and the path is the same.
     """
-    n_candidates, n_scores, n_rows = len(candidates), len(anchors), z.shape[1]
-    path = np.zeros((len(checkpoints), n_candidates, n_scores))
-    largest = np.zeros(checkpoints[-1])
-    beta, gradient = np.zeros((n_candidates, n_scores)), np.zeros((n_candidates, n_scores))
-    scores, pull = np.empty((n_scores, n_rows)), np.empty((n_scores, n_rows))
-    last_pull = np.zeros((n_scores, n_rows))
-    # A candidate's gradient is at most its `ceiling` plus the distance travelled so far.
-    lengths, ceilings = np.zeros(n_candidates), np.empty(n_candidates)
-    fresh, terms = np.empty(n_candidates + 1, np.int64), np.empty(n_candidates, np.int64)
-    products, norm = np.empty(n_candidates), 0.0
-    for c in range(n_candidates):
-        ceilings[c] = np.inf
-        norm = max(norm, np.sqrt(row_dot(z, candidates[c], z[candidates[c]])))
-    for k in range(n_scores):
-        beta[anchors[k], k] = signs[k]
-        for i in range(n_rows):
-            scores[k, i] = signs[k] * z[candidates[anchors[k]], i] / sigma
-    travelled, point, leader, runner_up = 0.0, 0, 0, 0
-    for iteration in range(checkpoints[-1] + 1):
-        if iteration == checkpoints[point]:
-            flat, kept = beta.reshape(beta.size), path[point].reshape(beta.size)
-            for a in range(len(flat)):
-                kept[a] = flat[a]
-            point += 1
-            if point == len(checkpoints):
-                break
-        evaluate(objective, scores, pull)
-        moved = 0.0
-        for k in range(n_scores):
-            for i in range(n_rows):
-                moved += (pull[k, i] - last_pull[k, i]) ** 2
-                last_pull[k, i] = pull[k, i]
-        travelled += norm * np.sqrt(moved) / sigma
-
-        # The last two leaders set a floor under the threshold; then all that could pass it.
-        top, n_fresh, done = 0.0, 1 + (runner_up != leader), 0
-        fresh[0], fresh[n_fresh - 1] = runner_up, leader
-        for sweep in range(2):
-            for f in range(done, n_fresh):
-                terms[f], lengths[fresh[f]] = candidates[fresh[f]], 0.0
-            for k in range(n_scores):
-                row_dots(z, terms[done:n_fresh], pull[k], products[done:])
-                for f in range(done, n_fresh):
-                    j = np.uint64(fresh[f])
-                    gradient[j, k] = 0.0 if fresh[f] == anchors[k] else products[f] * (1 / sigma)
-                    lengths[j] += gradient[j, k] ** 2
-            for f in range(done, n_fresh):
-                j = np.uint64(fresh[f])
-                lengths[j], ceilings[j] = np.sqrt(lengths[j]), -np.inf
-                if lengths[j] > top and fresh[f] >= n_forced:
-                    top = lengths[j]
-                    if fresh[f] != leader:
-                        leader, runner_up = fresh[f], leader
-            done = n_fresh
-            if sweep == 0:
-                floor = tau * top - travelled * (1 + 1e-9)
-                for c in range(n_candidates):
-                    fresh[np.uint64(n_fresh)] = c  # with no branch, which would be mispredicted
-                    n_fresh += ceilings[c] >= floor
-        largest[iteration] = top
-
-        n_moving = 0
-        for f in range(n_fresh):
-            c = fresh[f]
-            ceilings[c] = np.inf if c < n_forced else lengths[c] - travelled
-            if (c < n_forced or lengths[c] >= tau * top) and lengths[c] * sigma > _VANISHED:
-                fresh[n_moving] = c
-                n_moving += 1
-        if not step:
-            # Features that move together add up, and must share the step or overshoot.
-            step = sigma**2 * n_scores * _STEP / max(n_moving, 1)
-        for f in range(n_moving):
-            c = fresh[f]
-            for k in range(n_scores):
-                change, term = step * gradient[c, k], candidates[c]
-                beta[c, k] += change
-                for i in range(n_rows):
-                    scores[k, i] += change / sigma * z[term, i]
-    return path, largest, step
+    pull, last_pull, moved = by_row[_PULL], by_row[_LAST_PULL], 0.0
+    for k in range(len(pull)):
+        for i in range(z.shape[1]):
+            moved += (pull[k, i] - last_pull[k, i]) ** 2
+            last_pull[k, i] = pull[k, i]
+    growth = np.sqrt(moved * z.shape[1]) * (1 + 1e-9)  # a term's length is at most sqrt(n)
+    gradient, fresh = np.empty(weights.shape), np.empty(len(bounds), np.int64)
+    top, n_fresh, n_moved = 0.0, 0, 0
+    for c in range(len(bounds)):
+        bounds[c] += growth
+        if bounds[c] >= tau * top or c < n_forced:
+            squares = 0.0
+            for k in range(len(pull)):
+                term, slope = np.uint64(candidates[c]), 0.0
+                for i in range(z.shape[1]):
+                    slope += z[term, i] * pull[k, i]
+                gradient[c, k] = 0.0 if c == anchors[k] else slope
+                squares += gradient[c, k] ** 2
+            bounds[c], fresh[n_fresh], n_fresh = np.sqrt(squares), c, n_fresh + 1
+            top = max(top, bounds[c]) if c >= n_forced else top
+    for c in fresh[:n_fresh]:
+        if (c < n_forced or bounds[c] >= tau * top) and bounds[c] > _VANISHED:
+            n_moved += 1
+            for k in range(len(pull)):
+                term, change = np.uint64(candidates[c]), rate * gradient[c, k]
+                weights[c, k] += change
+                for i in range(z.shape[1]):
+                    by_row[_SCORES, k, i] += change * z[term, i]
+    return top, n_moved

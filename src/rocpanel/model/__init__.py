@@ -1,10 +1,11 @@
 """The locked panel: scoring, saving and loading. Needs neither scikit-learn nor the compiler."""
 
-from rocpanel.model.formula import Formula, ValueScale
+from rocpanel.model.file_format import FORMAT_VERSION
+from rocpanel.model.formula import Formula
 from rocpanel.model.locked import LockedPanel, Term
 from rocpanel.model.matching import MarkerMatch, match_markers
 from rocpanel.model.new_samples import read_for_evaluation, read_for_scoring
-from rocpanel.model.storage import FORMAT_VERSION, load_model, save_model
+from rocpanel.model.storage import load_model, save_model
 
 __all__ = [
     "FORMAT_VERSION",
@@ -12,7 +13,6 @@ __all__ = [
     "LockedPanel",
     "MarkerMatch",
     "Term",
-    "ValueScale",
     "load_model",
     "match_markers",
     "read_for_evaluation",

@@ -8,13 +8,20 @@ import pandas as pd
 from rocpanel.common.arrays import Floats
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing, value_key
+from rocpanel.study import Study, without_columns
 
 # Squares of anything larger come near to overflow; no assay reports such values.
 LARGEST_VALUE = 1e100
+_MARKS_UNDETECTED = "marks_undetected"
 
 
-def as_table(values: pd.DataFrame | np.ndarray) -> pd.DataFrame:
-    """A data frame with text for column names; an array's are x0, x1 and so on."""
+def as_table(values: Study | pd.DataFrame | np.ndarray) -> pd.DataFrame:
+    """A data frame with text for column names; an array's are x0, x1 and so on.
+
+    Where a study's cell was not detected and its limit is unknown, the frame has minus infinity.
+    """
+    if isinstance(values, Study):
+        values = _with_undetected(values)
     if not isinstance(values, pd.DataFrame):
         if np.ndim(values) != 2:
             raise InputError(
@@ -27,6 +34,20 @@ def as_table(values: pd.DataFrame | np.ndarray) -> pd.DataFrame:
     renamed = values.copy(deep=False)
     renamed.columns = values.columns.map(str)
     return renamed
+
+
+def _with_undetected(study: Study) -> pd.DataFrame:
+    if study.censoring is None:
+        return study.X
+    features = without_columns(study.X, study.covariates)
+    matrix = features.to_numpy()
+    if not (undetected := (study.censoring < 0) & np.isnan(matrix)).any():
+        return study.X
+    table = pd.DataFrame(np.where(undetected, -np.inf, matrix), features.index, features.columns)
+    for name in study.covariates:
+        table[name] = study.X[name]
+    table.attrs[_MARKS_UNDETECTED] = True
+    return table
 
 
 @lru_cache(maxsize=1)
@@ -46,7 +67,8 @@ def numeric_values(table: pd.DataFrame) -> Floats:
                 f"Could not convert to numbers: {listing(text)}. Markers must be numeric; "
                 "drop such a column, or name it as a covariate."
             ) from None
-    require_finite(values, table.index, table.columns)
+    if not table.attrs.get(_MARKS_UNDETECTED):  # a reader has refused any other infinity
+        require_finite(values, table.index, table.columns)
     return values
 
 

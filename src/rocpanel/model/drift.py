@@ -3,12 +3,13 @@
 import numpy as np
 
 from rocpanel.common.arrays import Flags, Floats
-from rocpanel.model.formula import Formula
+from rocpanel.model.formula import Formula, Level
 
 _FAR_IN_SDS = 6
 # The log2 of an intensity or a count is below this.
-_LARGEST_LOG = 40
+LARGEST_LOG = 40
 _TYPICAL_LOG = 10
+_LEAST_LOG_SPREAD = 0.3  # references closer together than this cannot show a log
 _MOST_ROWS_COMPARED = 2000
 # Base, and what is added first: the logs that tables come in.
 _LOGS = ((2, 0), (2, 1), (np.e, 0), (np.e, 1), (10, 0), (10, 1))
@@ -17,7 +18,7 @@ _REMEDY = " Scores and calls are not valid until the values are on the training 
 
 def shifts(formula: Formula, means: Floats, sds: Floats, values: Floats) -> Floats:
     """Each value's distance from its training mean, in training SDs, after any log."""
-    return (formula.standardise(values) * formula.spreads + formula.centres - means) / sds
+    return (formula.transforms.log(np.where(values > -np.inf, values, np.nan)) - means) / sds
 
 
 def outside_training_range(formula: Formula, means: Floats, sds: Floats, values: Floats) -> Flags:
@@ -25,22 +26,23 @@ def outside_training_range(formula: Formula, means: Floats, sds: Floats, values:
 
 
 def scale_warning(
-    formula: Formula, means: Floats, sds: Floats, values: Floats, library: Floats | None = None
+    formula: Formula, means: Floats, sds: Floats, values: Floats, references: list[Floats]
 ) -> str | None:
     """A sentence where the markers as a whole are on another scale, else None."""
     step = len(values) // _MOST_ROWS_COMPARED + 1
-    values = np.where(formula.measured, values[::step], np.nan)
+    values = np.where(formula.measured & (values[::step] > -np.inf), values[::step], np.nan)
     present = ~np.isnan(values)
-    if library is not None and _look_logged(library[::step]):
-        return f"The panel was trained on counts, but these values look logged.{_REMEDY}"
+    for level, raw in zip(formula.levels, references, strict=True):
+        if _look_logged(level, raw[::step]):
+            return f"These values look logged, unlike those in training.{_REMEDY}"
     if not present.any():
         return None
-    if library is None:
+    if not formula.levels:
         # The second part allows for chance, the first for a cohort that is all of one class.
         markers_a_sample = present.any(axis=0).sum() / len(values)
         needed = 1 + 2.5 * np.sqrt(markers_a_sample)
         # Where raw values are as small as logs, a few low ones can pass for logged by luck.
-        small = formula.scale.unlog(means[formula.measured]).max() < _TYPICAL_LOG
+        small = formula.transforms.unlog(means)[formula.measured].max() < _TYPICAL_LOG
         undone, applied = _gains_from_logs(formula, means, sds, values)
         if undone > needed + 3 * markers_a_sample * small:
             return f"These values look logged, unlike those in training, or units differ.{_REMEDY}"
@@ -55,10 +57,19 @@ def scale_warning(
     return None
 
 
-def _look_logged(counts: Floats) -> bool:
-    """Small and fractional, yet more than shares or percentages of a library."""
-    small = not (counts > _LARGEST_LOG).any()
-    return bool(small and (counts % 1 > 0).any() and np.nansum(counts) > 101 * len(counts))
+def _look_logged(level: Level, references: Floats) -> bool:
+    """Whether the references of a level that is a ratio or a total have been logged."""
+    if level.rule == "difference" or (references > LARGEST_LOG).any():
+        return False
+    detected = np.where(references > 0, references, 0)
+    if level.rule == "total":  # fractional, yet more than shares or percentages of a total
+        return bool((detected % 1 > 0).any() and detected.sum() > 101 * len(references))
+    # A log leaves the references much closer to each other than their typical values are.
+    seen = detected.any(axis=0)
+    if np.count_nonzero(seen) < level.fewest_detected:
+        return False
+    now, then = np.log(detected.mean(axis=0)[seen]).std(), np.log(level.typical[seen]).std()
+    return bool(then > _LEAST_LOG_SPREAD and now < then / 2)
 
 
 def _gains_from_logs(
@@ -69,16 +80,16 @@ def _gains_from_logs(
     Each is a mean log likelihood ratio, for the best of the usual logs. Markers follow Student's t
     with 4 degrees of freedom, so that no outlier decides it.
     """
-    knee = formula.scale.log_knee
+    knees = formula.transforms.knees
 
     def density(candidate: Floats, stretch: Floats | float) -> Floats:
-        slope = stretch if knee is None else stretch / np.hypot(knee, candidate)
+        slope = stretch / np.where(knees > 0, np.hypot(knees, candidate), 1)
         return np.log(slope) - 2.5 * np.log1p(shifts(formula, means, sds, candidate) ** 2 / 4)
 
     # A zero is a spike that stays zero, and has no density.
     values = np.where(values == 0, np.nan, values)
     as_given = density(values, 1.0)
-    logs = values.clip(-_LARGEST_LOG, _LARGEST_LOG)
+    logs = values.clip(-LARGEST_LOG, LARGEST_LOG)
     raw = np.where(values > 0, values, np.nan)
     undone, applied = [], []
     for base, offset in _LOGS:
@@ -87,8 +98,8 @@ def _gains_from_logs(
         logged = np.log(raw + offset) / np.log(base)
         applied.append(np.nansum(density(logged, 1 / ((raw + offset) * np.log(base))) - as_given))
     # Raw values are mostly positive, and logs are small.
-    trained_on_raw = knee is not None or (means[formula.measured] > 0).all()
-    could_be_logs = not (values > _LARGEST_LOG).any()
+    trained_on_raw = ((knees > 0) | (means > 0))[formula.measured].all()
+    could_be_logs = not (values > LARGEST_LOG).any()
     could_be_raw = 3 * np.count_nonzero(values < 0) < np.count_nonzero(values > 0)
     return (
         max(undone) / len(values) if trained_on_raw and could_be_logs else 0.0,

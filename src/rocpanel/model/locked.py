@@ -2,19 +2,23 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from rocpanel.common.arrays import Floats
+from rocpanel.common.arrays import Flags, Floats
 from rocpanel.common.errors import InputError, PanelWarning
-from rocpanel.common.names import listing
+from rocpanel.common.names import counted, listing
 from rocpanel.model.columns import as_table, indicator, numeric_values, term_label
 from rocpanel.model.drift import outside_training_range, scale_warning, shifts
 from rocpanel.model.formula import Formula
 from rocpanel.model.matching import lone_namesakes, match_markers
+from rocpanel.model.record import Record
 from rocpanel.outcomes import Calibration, Outcome
-from rocpanel.study import Schema
+from rocpanel.study import Schema, Study
+
+Samples: TypeAlias = Study | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,13 @@ class Term:
         return term_label(self.name, self.level)
 
 
+class _Read(NamedTuple):
+    samples: np.ndarray
+    values: Floats  # normalised, samples x terms
+    references: list[Floats]  # raw, for each level
+    unscorable: Flags
+
+
 @dataclass(frozen=True)
 class LockedPanel:
     """Everything needed to score a sample, and nothing about any one training sample.
@@ -50,8 +61,8 @@ class LockedPanel:
         The columns, and how they make the scores.
     calibration : Calibration
         From scores to probabilities and calls.
-    library : tuple of str
-        The features that sum to a sample's library size, where values are counts.
+    record : Record or None
+        What the run that made it found.
     """
 
     method: str
@@ -60,7 +71,7 @@ class LockedPanel:
     terms: tuple[Term, ...]
     formula: Formula
     calibration: Calibration
-    library: tuple[str, ...] = ()
+    record: Record | None = None
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -76,39 +87,67 @@ class LockedPanel:
         return list(self.schema.covariates)
 
     @property
+    def references(self) -> list[str]:
+        """The features that measure a sample's level, where that is removed."""
+        return [name for level in self.formula.levels for name in level.references]
+
+    @property
     def columns(self) -> list[str]:
         """Every column that a new table must have."""
-        return list(dict.fromkeys([*self.markers, *self.covariates, *self.library]))
+        return list(dict.fromkeys([*self.markers, *self.covariates, *self.references]))
 
-    def values(self, table: pd.DataFrame) -> Floats:
+    def values(self, table: Samples) -> Floats:
         """Samples x terms: the panel's columns, found by name and normalised but not logged."""
-        return self._read(table)[0]
+        return self._read(table).values
 
-    def scores(self, table: pd.DataFrame) -> Floats:
+    def unscorable(self, table: Samples) -> Flags:
+        """The samples that get no call: nothing that the panel needs was measured in them."""
+        return self._read(table).unscorable
+
+    def scores(self, table: Samples) -> Floats:
         """Samples x scores. Warns where the table is plainly on another scale than training."""
-        return self._scores(*self._read(table))[0]
+        read = self._read(table)
+        if read.unscorable.any():
+            warnings.warn(
+                f"Nothing was measured in {counted(int(read.unscorable.sum()), 'sample')}, so "
+                "their results mean nothing. `score` gives them no call.",
+                PanelWarning,
+                stacklevel=2,
+            )
+        return self._scores(read)[0]
 
-    def score(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A row a sample: `sample`, `score`, `call`, `probability` and `warning`.
+    def score(self, table: Samples) -> pd.DataFrame:
+        """Score new samples, each on its own.
 
-        With two classes `probability` is the case's. With more it is the called class's, and
-        each class has its own column too.
+        Parameters
+        ----------
+        table : Study or DataFrame
+            Raw values, with the model's columns under their names.
+
+        Returns
+        -------
+        DataFrame
+            A row a sample: `sample`, `score`, `call`, `probability` and `warning`. With two
+            classes `probability` is the case's. With more it is the called class's, and each class
+            has its own column too. A sample that cannot be scored has an empty `call`.
         """
-        values, library = self._read(table)
-        scores, off_scale = self._scores(values, library)
-        predictions = list(self.outcome.predictions(self.calibration, scores).items())
-        warning = "warning", self._sample_warnings(values, off_scale)
-        sample = "sample", as_table(table).index.to_numpy()
-        return pd.DataFrame(dict([sample, *predictions[:3], warning, *predictions[3:]]))
+        read = self._read(table)
+        scores, off_scale = self._scores(read)
+        result = pd.DataFrame(self.outcome.predictions(self.calibration, scores))
+        result.loc[read.unscorable] = np.nan
+        result.loc[read.unscorable, "call"] = ""
+        result.insert(0, "sample", read.samples)
+        result.insert(4, "warning", self._sample_warnings(read, off_scale))
+        return result
 
-    def decision_function(self, table: pd.DataFrame) -> Floats:
+    def decision_function(self, table: Samples) -> Floats:
         """The score minus the cut-off; with more than two classes, a logit a class."""
         return self.calibration.decisions(self.scores(table))
 
-    def predict(self, table: pd.DataFrame) -> np.ndarray:
+    def predict(self, table: Samples) -> np.ndarray:
         return np.array(self.classes, dtype=object)[self.calibration.calls(self.scores(table))]
 
-    def predict_proba(self, table: pd.DataFrame) -> Floats:
+    def predict_proba(self, table: Samples) -> Floats:
         """Samples x classes, in the order of `classes`."""
         return self.calibration.probabilities(self.scores(table))
 
@@ -116,32 +155,42 @@ class LockedPanel:
         """How far `values` are from the training means, in training SDs, after any log."""
         return shifts(self.formula, *self._training_moments(), values)
 
-    def _read(self, table: pd.DataFrame) -> tuple[Floats, Floats | None]:
-        """The values, and any counts that they were divided by."""
-        table = as_table(table)
-        if unsure := lone_namesakes(self.schema, self.markers, table.columns):
+    def _read(self, samples: Samples) -> _Read:
+        given = as_table(samples)
+        if unsure := lone_namesakes(self.schema, self.markers, given.columns):
             warnings.warn(unsure, PanelWarning, stacklevel=3)
-        table = match_markers(table, self.columns).table
+        table = match_markers(given, self.columns).table
         self._require_columns(table.columns)
-        library = numeric_values(table[list(self.library)]) if self.library else None
-        values = np.empty((len(table), len(self.terms)))
-        measured = self.formula.measured
-        values[:, measured] = self.formula.scale.normalise(
-            numeric_values(table[self.markers]), library
-        )
-        for position in np.flatnonzero(~measured):
+        formula, raw = self.formula, np.empty((len(table), len(self.terms)))
+        raw[:, formula.measured] = numeric_values(table[self.markers])
+        for position in np.flatnonzero(~formula.measured):
             term = self.terms[position]
             if term.level is None:
-                values[:, position] = numeric_values(table[[term.name]])[:, 0]
+                raw[:, position] = numeric_values(table[[term.name]])[:, 0]
             else:
-                values[:, position] = indicator(table[term.name], term.level)
-        return values, library
+                raw[:, position] = indicator(table[term.name], term.level)
+        references = [numeric_values(table[level.references]) for level in formula.levels]
+        levels = formula.sample_levels(references)
+        values = formula.normalise(raw, levels)
+        unscorable = np.isnan(levels).any(axis=0) | self._has_nothing_measured(values, given)
+        return _Read(table.index.to_numpy(), values, references, unscorable)
 
-    def _scores(self, values: Floats, library: Floats | None) -> tuple[Floats, bool]:
-        message = scale_warning(self.formula, *self._training_moments(), values, library)
+    def _has_nothing_measured(self, values: Floats, table: pd.DataFrame) -> Flags:
+        measured = self.formula.measured
+        blank = np.asarray(np.isnan(values[:, measured | ~measured.any()]).all(axis=1))
+        if self.formula.transforms.blank_is_low.any():
+            # Blanks mean "not detected" here, so long as another feature shows that the assay ran.
+            others = table.loc[blank, ~table.columns.isin(self.covariates)].select_dtypes("number")
+            others = self.formula.reading.apply(others.to_numpy(float, na_value=np.nan))
+            blank[blank.nonzero()] = np.isnan(others).all(axis=1)
+        return blank
+
+    def _scores(self, read: _Read) -> tuple[Floats, bool]:
+        moments = self._training_moments()
+        message = scale_warning(self.formula, *moments, read.values, read.references)
         if message:
             warnings.warn(message, PanelWarning, stacklevel=3)
-        return self.formula.scores(values), message is not None
+        return self.formula.scores(read.values), message is not None
 
     def _training_moments(self) -> tuple[Floats, Floats]:
         return np.array([t.mean for t in self.terms]), np.array([t.sd for t in self.terms])
@@ -149,7 +198,7 @@ class LockedPanel:
     def _require_columns(self, present: pd.Index) -> None:
         for names, need in (
             ([*self.markers, *self.covariates], "the panel uses"),
-            (self.library, "counts are divided by their sum over all training features, including"),
+            (self.references, "each sample's overall level is measured on"),
         ):
             wanted = pd.Index(names, dtype=object)
             absent = wanted[~wanted.isin(present)]
@@ -163,7 +212,8 @@ class LockedPanel:
             if len(repeated):
                 raise InputError(f"More than one column is named {listing(repeated)}; keep one.")
 
-    def _sample_warnings(self, values: Floats, off_scale: bool) -> np.ndarray:
+    def _sample_warnings(self, read: _Read, off_scale: bool) -> np.ndarray:
+        values, blank_is_low = read.values, self.formula.transforms.blank_is_low
         notes = np.full(len(values), "values are not on the training scale; " * off_scale, object)
         names = np.array([term.name for term in self.terms], dtype=object)
         far = outside_training_range(self.formula, *self._training_moments(), values)
@@ -173,7 +223,8 @@ class LockedPanel:
             levels = names == name
             unseen[:, levels] = (values[:, levels] == 0).all(axis=1, keepdims=True)
         for flags, problem in (
-            (np.isnan(values), "missing, training centre used"),
+            (np.isnan(values) & ~blank_is_low, "missing, training centre used"),
+            (np.isnan(values) & blank_is_low, "blank, taken as not detected"),
             (far & ~is_level, "far outside the training range"),
             (unseen, "level not seen in training"),
         ):
@@ -181,4 +232,5 @@ class LockedPanel:
                 notes[row] += (
                     f"{problem}: {listing(dict.fromkeys(names[flags[row]]), quoted=False)}; "
                 )
+        notes[read.unscorable] = "nothing that the panel needs was measured; "
         return np.array([note[:-2] for note in notes], dtype=object)

@@ -14,7 +14,7 @@ from rocpanel.common.peaks import peak_positions
 from rocpanel.model.columns import as_table
 from rocpanel.options.declaring import documented
 from rocpanel.options.reading import MatchOptions
-from rocpanel.study import Schema
+from rocpanel.study import Schema, Study
 
 # What a high-resolution instrument holds between runs. An m/z alone is matched only on request.
 _USUAL_PPM = 10
@@ -32,7 +32,7 @@ class MarkerMatch:
 
 @documented(MatchOptions)
 def match_markers(
-    table: pd.DataFrame, needed: Sequence[str], schema: Schema | None = None, **options: Any
+    table: Study | pd.DataFrame, needed: Sequence[str], schema: Schema | None = None, **options: Any
 ) -> MarkerMatch:
     """Rename columns to the `needed` ids: by a mapping, else by name, else as peaks.
 
@@ -41,14 +41,15 @@ def match_markers(
 
     Parameters
     ----------
-    table : DataFrame
+    table : Study or DataFrame
     needed : sequence of str
     schema : Schema, optional
         The model's, which knows the ids that were ambiguous in training.
     {options}
     """
     asked, schema = MatchOptions(**options), schema or Schema()
-    columns = as_table(table).columns
+    table = as_table(table)
+    columns = table.columns
     mapping = asked.mapping if isinstance(asked.mapping, Mapping) else {}
     mapped = {str(name): str(source) for name, source in mapping.items()}
     sources = {name: mapped[name] for name in needed if name in mapped}
@@ -75,8 +76,8 @@ def match_markers(
     if not renamed:
         return MarkerMatch(table, ())
     new_names = dict(zip(used, needed, strict=True))
-    # A namesake stays, to show that the table has it.
-    kept = columns.isin([*used, *(f"{id}.1" for id in schema.ambiguous if f"{id}.1" not in needed)])
+    # Other columns stay: a namesake shows that the table has it, and any value that the assay ran.
+    kept = columns.isin(used) | ~columns.isin(needed)
     return MarkerMatch(
         table.loc[:, kept].set_axis([new_names.get(name, name) for name in columns[kept]], axis=1),
         tuple(

@@ -1,6 +1,6 @@
 """Smoothed ROC objectives: scores in, a value and a gradient for each sample out."""
 
-from rocpanel.objectives.chains import Objective, build_objective, evaluate
-from rocpanel.objectives.maximise import maximise
+from rocpanel.objectives.maximise import combine, maximise
+from rocpanel.objectives.smoothed import Objective
 
-__all__ = ["Objective", "build_objective", "evaluate", "maximise"]
+__all__ = ["Objective", "combine", "maximise"]

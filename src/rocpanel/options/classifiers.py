@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Columns = str | int | Iterable[str | int] | None
 Choice = bool | Literal["auto"]
+Gaps = Literal["auto", "low", "centre"]
+Normalise = Literal["auto", "median", "no"]
 
 
 # No class here has `repr` or `eq`, which an estimator must take from scikit-learn.
@@ -57,11 +59,20 @@ class SelectionOptions:
 class ValueOptions:
     """Values and the gene filter"""
 
-    log: Choice = option("auto", "Whether to log the values.")
-    counts: Choice = option(
-        "auto", "Whether they are sequencing counts, to be put per million within each sample."
+    gaps: Gaps = option(
+        "auto",
+        "What a blank stands for: low if not detected, the centre if not measured. auto learns it.",
     )
-    zero_is_missing: bool = option(False, "Take 0 to mean that a feature was not measured.")
+    normalise: Normalise = option(
+        "auto",
+        "Whether to remove each sample's overall level. auto does so for counts, and where the "
+        "level differs by class; no is your word that the level is biology.",
+    )
+    log: Choice = option("auto", "Whether to log the values. auto logs each skewed feature.")
+    counts: Choice = option(
+        "auto", "Whether they are sequencing counts, whose depth is to be removed."
+    )
+    zero_is_missing: bool = option(False, "Take 0 to be a blank.")
     floor: float | None = option(None, "Raise smaller values to this.", "X")
     ceiling: float | None = option(None, "Lower larger values to this.", "X")
     min_fold: float | None = option(

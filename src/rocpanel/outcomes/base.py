@@ -58,8 +58,6 @@ class Outcome(ABC):
     kind: ClassVar[str]
     metric: ClassVar[str]
     rates: ClassVar[dict[str, int]] = {}
-    # Whether the class means and covariances alone give the best weights for the metric.
-    has_closed_form: ClassVar[bool] = False
 
     # Encoding and strata
 
@@ -114,8 +112,12 @@ class Outcome(ABC):
         """Scores x samples: what each score should rise with. Features are screened against it."""
 
     @abstractmethod
-    def chains(self, y: np.ndarray, batches: Ints) -> Chains:
-        """The objective, weighted so that a perfect score reaches 1."""
+    def balance(self, y: np.ndarray, weights: Floats) -> Floats:
+        """Each row of `weights` (fits x samples), rescaled for screening and to sum to 1."""
+
+    @abstractmethod
+    def chains(self, y: np.ndarray, batches: Ints, sample_weights: Floats) -> Chains:
+        """The objective, scaled so that a perfect score reaches 1."""
 
     @abstractmethod
     def calibrate(self, y: np.ndarray, scores: Floats, specificity: float | None) -> Calibration:

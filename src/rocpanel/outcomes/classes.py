@@ -78,18 +78,23 @@ class Classes(Outcome):
     def targets(self, y: Ints) -> Floats:
         return self.levels.take(y, axis=1).astype(float)
 
-    def chains(self, y: Ints, batches: Ints) -> Chains:
+    def balance(self, y: Ints, weights: Floats) -> Floats:
+        """Every class weighs the same, as it does in an AUC."""
+        totals = weights @ (y[:, None] == np.arange(len(self.classes)))
+        return weights / (len(self.classes) * totals.take(y, axis=1) + 1e-300)
+
+    def chains(self, y: Ints, batches: Ints, sample_weights: Floats) -> Chains:
         """A chain for each batch and score. A score weighs as much as its top class has samples."""
         n_scores, n_sets = len(self.levels), int(self.levels.max()) + 1
         n_chains = (int(batches.max()) + 1) * n_scores
         chains = batches * n_scores + np.arange(n_scores)[:, None]
         sets = (chains * n_sets + self.levels.take(y, axis=1)).ravel()
-        sizes = np.bincount(sets, minlength=n_chains * n_sets)
-        starts = np.concatenate([[0], sizes.cumsum()])
+        starts = np.concatenate([[0], np.bincount(sets, minlength=n_chains * n_sets).cumsum()])
+        sizes = np.bincount(sets, np.tile(sample_weights, n_scores), n_chains * n_sets)
         edges = starts[np.arange(n_chains)[:, None] * n_sets + np.arange(n_sets + 1)]
         sizes = sizes.reshape(-1, n_scores, n_sets)
         tuples, top = sizes.prod(axis=2, dtype=float).sum(axis=0), sizes[:, :, -1].sum(axis=0)
-        weights = np.where(tuples > 0, top / np.maximum(top.sum() * tuples, 1), 0.0)
+        weights = np.where(tuples > 0, top / np.maximum(top.sum() * tuples, 1e-300), 0.0)
         return Chains(sets.argsort(kind="stable") % len(y), edges, np.tile(weights, len(sizes)))
 
     def calibrate(self, y: Ints, scores: Floats, specificity: float | None) -> Calibration:

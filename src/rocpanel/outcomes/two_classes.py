@@ -24,7 +24,6 @@ class TwoClasses(Classes):
     kind = "two_classes"
     metric = "AUC"
     rates: ClassVar = {"sensitivity": 1, "specificity": 0}
-    has_closed_form = True
 
     def _levels(self) -> Ints:
         return np.array([[0, 1]])

@@ -47,7 +47,7 @@ def markers_by_class(analysis: Analysis) -> Chart:
         for code, name in enumerate(model.classes)
     ]
     keys = [(name, block(colour(code))) for code, name in enumerate(model.classes)]
-    label = "Log value" if model.formula.scale.log_knee else "Value"
+    label = "Value, after any log" if model.formula.transforms.knees.any() else "Value"
     thickness = 0.115 if len(strips) > 8 else 0.22
     return _draw(strips, "marker", names, f"{label} (SDs from the mean)", keys, thickness)[0]
 

@@ -1,59 +1,89 @@
 """How the training rows fall into batches, classes and folds, and what each fit is to predict."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from rocpanel.common.arrays import Floats, Ints
-from rocpanel.compiled import kernel
+from rocpanel.common.arrays import Flags, Floats, Ints
+from rocpanel.outcomes import Chains, Outcome
 
 
-class Layout(NamedTuple):
-    """Training rows, sorted by batch and then class. A stratum is one class in one batch.
+@dataclass(frozen=True)
+class Layout:
+    """Training rows, sorted by batch and then by class. A cell is one class in one batch.
 
-    There is one fit for each fold, which holds that fold out, and a last that holds out nothing.
+    There is a fit for each fold, which holds that fold out, and a last that holds out nothing.
+
+    Attributes
+    ----------
+    cells : each row's batch times the number of classes, plus its class.
+    groups : each row's patient or pair, if there are any.
+    training : fits x rows, true for the rows that a fit learns from.
     """
 
-    bounds: Ints  # stratum s is rows bounds[s] to bounds[s + 1]; s = batch * n_classes + class
-    folds: Ints
-    codes: Floats  # scores x classes: what each score should rise with
-    sizes: Floats  # fits x strata: the rows that each fit trains on
-    shares: Floats  # fits x strata: a row's weight, such that every class weighs the same
-    contrasts: Floats  # fits x scores x strata: a row's weight in the covariance with the codes
+    outcome: Outcome
+    y: np.ndarray
+    cells: Ints
+    groups: Ints | None
+    training: Flags
 
+    @cached_property
+    def bounds(self) -> Ints:
+        """Cell c is rows bounds[c] to bounds[c + 1]."""
+        n_cells = (self.batches[-1] + 1) * len(self.outcome.classes)
+        return self.cells.searchsorted(np.arange(n_cells + 1))
 
-def lay_out(strata: Ints, n_strata: int, folds: Ints, n_folds: int, codes: Floats) -> Layout:
-    bounds = np.searchsorted(strata, np.arange(n_strata + 1))
-    return Layout(bounds, folds, codes, *_weigh(bounds, folds, n_folds, codes))
+    @cached_property
+    def batches(self) -> Ints:
+        return self.cells // len(self.outcome.classes)
 
+    @cached_property
+    def batch_bounds(self) -> Ints:
+        return self.bounds[:: len(self.outcome.classes)].copy()
 
-@kernel
-def _weigh(bounds: Ints, folds: Ints, n_folds: int, codes: Floats) -> tuple[Floats, Floats, Floats]:
-    n_scores, n_classes = codes.shape
-    n_strata = len(bounds) - 1
-    sizes = np.zeros((n_folds + 1, n_strata))
-    shares = np.zeros((n_folds + 1, n_strata))
-    contrasts = np.zeros((n_folds + 1, n_scores, n_strata))
-    for fit in range(n_folds + 1):
-        class_sizes = np.zeros(n_classes)
-        for s in range(n_strata):
-            for i in range(bounds[s], bounds[s + 1]):
-                sizes[fit, s] += folds[i] != fit
-            class_sizes[s % n_classes] += sizes[fit, s]
-        for s in range(n_strata):
-            shares[fit, s] = 1 / (n_classes * max(class_sizes[s % n_classes], 1.0))
-        for k in range(n_scores):
-            # Centring the code within each batch leaves a batch effect nothing to correlate with.
-            variance = 1e-12
-            for first in range(0, n_strata, n_classes):
-                weight, total = 1e-300, 0.0
-                for c in range(n_classes):
-                    weight += shares[fit, first + c] * sizes[fit, first + c]
-                    total += shares[fit, first + c] * sizes[fit, first + c] * codes[k, c]
-                for c in range(n_classes):
-                    s, centred = first + c, codes[k, c] - total / weight
-                    contrasts[fit, k, s] = shares[fit, s] * centred
-                    variance += shares[fit, s] * sizes[fit, s] * centred * centred
-            for s in range(n_strata):
-                contrasts[fit, k, s] /= np.sqrt(variance)
-    return sizes, shares, contrasts
+    @cached_property
+    def weights(self) -> Floats:
+        """A patient's samples of one class share a weight of 1, so that patients count alike."""
+        if self.groups is None:
+            return np.ones(len(self.y))
+        own = self.groups * len(self.outcome.classes) + self.outcome.strata(self.y)
+        return 1 / np.bincount(own)[own]
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Fits x rows: each row's weight, balanced as the outcome asks. A fit's sum to 1."""
+        return self.outcome.balance(self.y, self.training * self.weights)
+
+    @cached_property
+    def targets(self) -> Floats:
+        """Scores x rows: what each score should rise with."""
+        return self.outcome.targets(self.y)
+
+    @cached_property
+    def contrasts(self) -> Floats:
+        """Fits x scores x rows. Times a feature, this is its covariance with a standardised target.
+
+        Targets are centred within each batch, which leaves a batch effect nothing to go with.
+        """
+        shares = self.shares[:, None]
+        centred = self.centred(self.targets, shares)
+        variances = (shares * centred**2).sum(axis=2, keepdims=True)
+        return np.ascontiguousarray(shares * centred / np.sqrt(variances + 1e-12))
+
+    def centred(self, values: Floats, shares: Floats) -> Floats:
+        """`values` less their weighted mean in each batch. Rows are along the last axis."""
+        starts = self.batch_bounds[:-1]
+        totals = np.add.reduceat(shares * values, starts, axis=-1)
+        means = totals / (np.add.reduceat(shares, starts, axis=-1) + 1e-300)
+        return values - means.take(self.batches, axis=-1)
+
+    def per_unit(self, fold: int) -> float:
+        """One over the effective number of independent samples that a fit learns from."""
+        return float(self.shares[fold] @ (self.shares[fold] / self.weights))
+
+    def chains(self, fold: int) -> Chains:
+        """The outcome's comparisons among the rows that a fit learns from."""
+        rows = self.training[fold].nonzero()[0]
+        chains = self.outcome.chains(self.y[rows], self.batches[rows], self.weights[rows])
+        return Chains(rows[chains.members], chains.edges, chains.weights)

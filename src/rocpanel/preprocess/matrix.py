@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 import pandas as pd
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
-from rocpanel.model import ValueScale
+from rocpanel.model import Formula
 from rocpanel.model.columns import indicator, levels_of, numeric_values, term_label
 from rocpanel.study import Schema, without_columns
 from rocpanel.study.schema import ColumnType
@@ -21,28 +22,32 @@ _LARGEST_COPY = 2**24
 
 @dataclass(frozen=True)
 class Matrix:
-    """Raw values for every sample. Columns are numbered features first, then covariate terms."""
+    """Raw values for every sample. Columns are numbered features first, then covariate terms.
+
+    `block_sizes` is the number of features from each file, if there were several.
+    """
 
     features: Floats
     clinical: Floats
+    block_sizes: tuple[int, ...] = ()
 
     @property
     def n_features(self) -> int:
         return self.features.shape[1]
 
-    def values(self, rows: Ints, columns: Ints, scale: ValueScale) -> Floats:
-        """The given columns for the given rows, normalised as a formula expects them."""
-        measured = columns < self.n_features
-        values = np.empty((len(rows), len(columns)))
-        values[:, measured] = scale.normalise(
-            self.features[rows[:, None], columns[measured]],
-            self.features[rows] if scale.counts else None,
-        )
-        if self.clinical.size:
-            values[:, ~measured] = self.clinical[
-                rows[:, None], columns[~measured] - self.n_features
-            ]
-        return values
+    @property
+    def blocks(self) -> tuple[range, ...]:
+        edges = accumulate(self.block_sizes or [self.n_features], initial=0)
+        return tuple(starmap(range, pairwise(edges)))
+
+    def values(self, rows: Ints, columns: Ints, formula: Formula) -> Floats:
+        """The formula's `columns` for the given rows, normalised as it expects them."""
+        raw = self.features[rows[:, None], columns * formula.measured].astype(float, copy=False)
+        if not formula.measured.all():
+            clinical = columns[~formula.measured] - self.n_features
+            raw[:, ~formula.measured] = self.clinical[rows[:, None], clinical]
+        references = [self.features[rows[:, None], level.references] for level in formula.levels]
+        return formula.normalise(raw, formula.sample_levels(references))
 
 
 @dataclass(frozen=True)
@@ -82,11 +87,15 @@ def split_table(table: pd.DataFrame, schema: Schema) -> tuple[Matrix, ColumnName
     for position, (_, values) in enumerate(terms):
         clinical[:, position] = values
     names = ColumnNames(measured.columns, tuple(name for name, _ in terms))
-    return Matrix(read_only(features), read_only(clinical)), names
+    return Matrix(read_only(features), read_only(clinical), schema.blocks), names
 
 
 def _encode(column: pd.Series, type: ColumnType) -> Sequence[tuple[tuple[str, str | None], Floats]]:
     name = str(column.name)
+    if (column if type == "number" else levels_of(column)).nunique() < 2:
+        raise InputError(
+            f"The covariate {name!r} is empty, or the same for every sample. Leave it out."
+        )
     if type == "number":
         return [((name, None), numeric_values(column.to_frame())[:, 0])]
     # Every level gets a column. One that no training sample has is constant, and so is dropped.

@@ -1,189 +1,171 @@
-"""A label-free look at the training values: which features are usable, and on what scale."""
+"""What the training values mean: which features are usable, and how each is to be transformed."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rocpanel.common.arguments import finite_number
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
-from rocpanel.compiled import kernel
-from rocpanel.model import ValueScale
-from rocpanel.model.formula import depth_factors
-from rocpanel.options.classifiers import Choice
+from rocpanel.model.formula import Reading, Transforms
+from rocpanel.options.classifiers import Choice, ValueOptions
+from rocpanel.preprocess import passes
+from rocpanel.preprocess.gaps import learn_gaps
+from rocpanel.preprocess.layout import Layout
+from rocpanel.preprocess.level import FoundLevel, find_level
+from rocpanel.preprocess.passes import Summary
+from rocpanel.preprocess.scale import own_knees, shared_knee
+from rocpanel.preprocess.values import TrainingValues
 
-# Features handled at a time, so that their running totals stay in the fastest cache.
-TILE = 512
-
-# Evenly scattered points of the unit square: which cells stand for the whole table.
-_PROBES = np.outer([0.7548776662466927, 0.5698402909980532], np.arange(1, 2049)) % 1
-
-
-@dataclass(frozen=True)
-class ScaleOptions:
-    log: Choice = "auto"
-    counts: Choice = "auto"
-    zero_is_missing: bool = False
-    floor: float | None = None
-    ceiling: float | None = None
-    min_fold: float | None = None
-    min_range: float | None = None
-
-    def __post_init__(self) -> None:
-        for name, choice in (("log", self.log), ("counts", self.counts)):
-            if choice not in ("auto", True, False):
-                raise InputError(f"{name} must be 'auto', True or False, not {choice!r}.")
-        for name in ("floor", "ceiling", "min_fold", "min_range"):
-            if getattr(self, name) is not None:
-                finite_number(name, getattr(self, name))
-        if self.floor is not None and self.ceiling is not None and self.floor >= self.ceiling:
-            raise InputError(f"floor ({self.floor}) must be below ceiling ({self.ceiling}).")
-        if self.min_fold is not None and not (self.floor is not None and self.floor > 0):
-            raise InputError("A fold change needs positive values: give min_fold a floor above 0.")
-        if self.clips and self.counts is True:
-            raise InputError("A floor or ceiling cannot be combined with counts. Drop one of them.")
-
-    @property
-    def clips(self) -> bool:
-        return self.floor is not None or self.ceiling is not None
-
-    def reading(self, knee: float | None = None) -> "Reading":
-        return Reading(
-            bool(self.zero_is_missing),
-            -np.inf if self.floor is None else float(self.floor),
-            np.inf if self.ceiling is None else float(self.ceiling),
-            knee or 0.0,
-        )
+_CHOICES = {
+    "log": ("auto", True, False),
+    "counts": ("auto", True, False),
+    "gaps": ("auto", "low", "centre"),
+    "normalise": ("auto", "median", "no"),
+}
+# The limit of detection is evened out to that of samples with a level this low.
+_LOW_LEVEL_QUANTILE = 0.1
 
 
-class Reading(NamedTuple):
-    """A ValueScale as the kernels take it. A knee of 0 means no log."""
+def reading_of(options: ValueOptions) -> Reading:
+    """Check the options, and give those that act on each value by itself."""
+    for name, allowed in _CHOICES.items():
+        given = getattr(options, name)
+        if any(
+            choice not in allowed for choice in (given if isinstance(given, tuple) else [given])
+        ):
+            raise InputError(f"{name} must be one of {allowed}, not {given!r}.")
+    for name in ("floor", "ceiling", "min_fold", "min_range"):
+        if getattr(options, name) is not None:
+            finite_number(name, getattr(options, name))
+    floor = -np.inf if options.floor is None else float(options.floor)
+    ceiling = np.inf if options.ceiling is None else float(options.ceiling)
+    if floor >= ceiling:
+        raise InputError(f"floor ({options.floor}) must be below ceiling ({options.ceiling}).")
+    if options.min_fold is not None and floor <= 0:
+        raise InputError("A fold change needs positive values: give min_fold a floor above 0.")
+    if options.counts is True and (options.floor, options.ceiling) != (None, None):
+        raise InputError("A floor or ceiling cannot be combined with counts. Drop one of them.")
+    return Reading(bool(options.zero_is_missing), floor, ceiling)
 
-    zero_is_missing: bool
-    floor: float
-    ceiling: float
-    knee: float
 
-
-@kernel
-def read(value: float, reading: Reading) -> float:
-    x = np.nan if reading.zero_is_missing and value == 0 else np.float64(value)
-    x = reading.floor if x < reading.floor else x
-    return reading.ceiling if x > reading.ceiling else x
+def informative(summary: Summary, n_rows: int, options: ValueOptions) -> Flags:
+    """The features that are non-zero twice, vary or are sometimes absent, and pass any filter."""
+    kept = (summary.nonzero > 1) & ((summary.highest > summary.lowest) | (summary.counts < n_rows))
+    if options.min_fold is not None:
+        kept &= summary.highest >= options.min_fold * summary.lowest
+    if options.min_range is not None:
+        kept &= summary.highest - summary.lowest >= options.min_range
+    return kept
 
 
 @dataclass(frozen=True)
 class Survey:
-    """The scale for the training rows, and what is needed to apply it quickly."""
+    """Everything that is learned about the features before any of them is chosen.
 
-    scale: ValueScale
-    usable: Flags
-    row_factors: Floats
-    lowest: Floats
-    reading: Reading
-
-
-def usable_features(
-    features: Floats, rows: Ints, options: ScaleOptions
-) -> tuple[Flags, Floats, Floats]:
-    """Which features are usable in `rows`, each feature's lowest value, and each row's total.
-
-    A feature is usable if it varies, is present in half the rows, is non-zero in two, and passes
-    any filter on fold change and range.
+    Attributes
+    ----------
+    transforms : for every feature. `undetected` is NaN until a feature needs it, or is a candidate.
+    means : of the transformed values, for the features with blanks.
     """
-    usable, lowest, highest, totals = _tally(features, rows, options.reading())
-    if options.min_fold is not None:
-        usable &= highest >= options.min_fold * lowest
-    if options.min_range is not None:
-        usable &= highest - lowest >= options.min_range
-    return usable, lowest, totals
+
+    values: TrainingValues
+    levels: tuple[FoundLevel, ...]
+    usable: Flags
+    transforms: Transforms
+    means: Floats
+
+    def transformed(self, columns: Ints) -> Floats:
+        """The compiled twin of `Transforms.apply`, but with the mean for each neutral blank."""
+        tile = self.values.logged(columns, self.transforms.knees)
+        self.substitute(tile, columns, neutral_blanks=True)
+        return tile
+
+    def substitute(self, tile: Floats, columns: Ints, neutral_blanks: bool) -> None:
+        if not np.isnan(self.transforms.undetected[columns]).all():
+            _, undetected, limits, blank_is_low = self.transforms.take(columns)
+            neutral = self.means[columns] if neutral_blanks else np.nan
+            passes.substitute(tile, limits, undetected, np.where(blank_is_low, undetected, neutral))
 
 
-def survey(features: Floats, rows: Ints, options: ScaleOptions) -> Survey:
-    """Choose the scale from `rows` alone."""
-    usable, lowest, totals = usable_features(features, rows, options)
-    columns = np.flatnonzero(usable)
-    if not len(columns):
+def survey(
+    values: TrainingValues,
+    summary: Summary,
+    blocks: tuple[range, ...],
+    layout: Layout,
+    options: ValueOptions,
+    shared_scale: bool,
+) -> Survey:
+    """Learn from the training rows alone. `summary` is of their raw values.
+
+    Each of `blocks` is the columns from one file, which has a level and a scale of its own.
+    """
+    n_rows, raw = len(values.rows), summary
+    usable, found = informative(summary, n_rows, options), {}
+    for place, block in enumerate(blocks):
+        columns = block.start + usable[block.start : block.stop].nonzero()[0]
+        counts, log = _of_block(options.counts, place), _of_block(options.log, place)
+        if level := find_level(values, summary, columns, layout, options.normalise, counts, log):
+            found[block] = level
+    if found:
+        values = replace(values, levels=tuple((block, each.level) for block, each in found.items()))
+        summary = values.summarise()[0]
+        usable &= (summary.sds > 1e-9 * np.abs(summary.means)) | (raw.counts < n_rows)
+
+    knees = np.zeros(len(usable))
+    for place, block in enumerate(blocks):
+        log, own = _of_block(options.log, place), slice(block.start, block.stop)
+        if not shared_scale:
+            knees[own] = own_knees(Summary(*(part[own] for part in summary)), log)
+        elif usable[own].any():
+            counted = log == "auto" and block in found and found[block].is_depth
+            knees[own] = _knee_of_block(values, block, usable, counted or log)
+    transforms, means = Transforms.of_logs(knees), np.full(len(usable), np.nan)
+    transforms.blank_is_low[:] = options.gaps == "low"
+
+    incomplete = (usable & (summary.counts < n_rows)).nonzero()[0]
+    if len(incomplete):
+        gaps = learn_gaps(values, incomplete, knees, layout, options.gaps)
+        transforms.blank_is_low[:] = gaps.usually_low
+        transforms.blank_is_low[incomplete] = gaps.blank_is_low
+        transforms.undetected[incomplete], means[incomplete] = gaps.undetected, gaps.means
+        usable[incomplete] &= gaps.blank_is_low | gaps.mostly_known
+    for (block, each), levels in zip(found.items(), values.sample_levels, strict=True):
+        if each.differs_by_class:
+            lowest_level = float(np.nanquantile(levels, _LOW_LEVEL_QUANTILE))
+            _even_out_limits(transforms, raw, block, n_rows, each, lowest_level)
+    if not usable.any():
         raise InputError(
-            "No feature is left: each is constant among the training samples, missing in over "
-            "half of them, or filtered out."
+            "No feature is left: each is constant among the training samples, not measured in "
+            "over half of them, or filtered out."
         )
-    probe_rows = (_PROBES[0] * len(rows)).astype(np.intp)
-    probe = features[rows[probe_rows], columns[(_PROBES[1] * len(columns)).astype(np.intp)]]
-    counts = options.counts
-    if counts == "auto":
-        possible = len(columns) >= 50 and not options.clips
-        counts = possible and _are_counts(probe, totals) and lowest.min() >= 0
-    elif counts and lowest.min() < 0:
-        raise InputError("Counts cannot be negative, and some values are. Use --counts no.")
-    factors = depth_factors(totals) if counts else np.ones(len(rows))
-    probe = np.sort(probe * factors[probe_rows])
-    probe = probe[probe != 0] if options.zero_is_missing else probe
-    knee = _log_knee(probe[: np.searchsorted(probe, np.inf)], options.log, bool(counts))
-    if knee and options.floor is not None and options.floor > 0:
-        knee = options.floor / 1000  # the floor has dealt with the noise, so take a plain log
-    scale = ValueScale(
-        bool(options.zero_is_missing), bool(counts), knee, options.floor, options.ceiling
-    )
-    return Survey(scale, usable, factors, lowest, options.reading(knee))
+    return Survey(values, tuple(found.values()), usable, transforms, means)
 
 
-def _are_counts(probe: Floats, totals: Floats) -> bool:
-    """Whole numbers alone may be intensities; only sequencing gives totals this far apart."""
-    if (probe > np.floor(probe)).any():
-        return False
-    totals = np.sort(totals)
-    tenth = len(totals) // 10
-    return bool(totals[-1 - tenth] > 3 * totals[tenth])
+def _of_block(choice: Choice | tuple[Choice, ...], place: int) -> Choice:
+    choice = choice[place] if isinstance(choice, tuple) else choice
+    return "auto" if choice == "auto" else bool(choice)
 
 
-def _log_knee(ascending: Floats, log: Choice, counts: bool) -> float | None:
-    positive = ascending[np.searchsorted(ascending, 0, side="right") :]
-    if not log or not len(positive):
-        return None
-    top, middle = positive[len(positive) * 99 // 100], positive[len(positive) // 2]
-    negative_share = np.searchsorted(ascending, 0) / len(ascending)
-    # Intensities have a long right tail. Those with background subtracted have negatives too,
-    # but unlike log ratios they are mostly positive, and reach far higher than any log.
-    intensities = top > 5 * middle and (
-        negative_share < 0.02 or (negative_share < 0.4 and top > 40)
-    )
-    if log == "auto" and not (intensities or counts):
-        return None
-    # The more values are at or below zero, the higher the noise reaches into the positive ones.
-    noise_share = 0.05 + 1 - len(positive) / len(ascending)
-    noise = float(positive[int(len(positive) * min(noise_share, 0.5))])
-    # A plain log is safe, and best, where even the lowest values stay well clear of zero.
-    clearance = max(ascending[len(ascending) // 200], 0) / noise
-    return 2 * noise * float(np.clip(1.5 - 5 * clearance, 0.05, 1))
+def _knee_of_block(values: TrainingValues, block: range, usable: Flags, log: Choice) -> float:
+    probe, places = values.probe(block.start + usable[block.start : block.stop].nonzero()[0])
+    probe = Reading(values.reading.zero_is_missing).apply(probe)
+    for (own, level), levels in zip(values.levels, values.sample_levels, strict=True):
+        probe = level.remove(probe, levels[places]) if own == block else probe
+    return shared_knee(probe, log, values.reading.floor)
 
 
-@kernel
-def _tally(features: Floats, rows: Ints, reading: Reading) -> tuple[Flags, Floats, Floats, Floats]:
-    n_features = features.shape[1]
-    usable = np.empty(n_features, np.bool_)
-    lowest, highest = np.empty(n_features), np.empty(n_features)
-    totals = np.zeros(len(rows))
-    tile = np.empty((4, TILE))
-    low, high, present, nonzero = tile[0], tile[1], tile[2], tile[3]
-    for start in range(0, n_features, TILE):
-        width = min(TILE, n_features - start)
-        for j in range(width):
-            low[j], high[j], present[j], nonzero[j] = np.inf, -np.inf, 0.0, 0.0
-        for i in range(len(rows)):
-            values = features[rows[i], start : start + width]
-            total = 0.0
-            for j in range(width):
-                x = read(values[j], reading)
-                low[j] = x if x < low[j] else low[j]
-                high[j] = x if x > high[j] else high[j]
-                present[j] += 1.0 if x == x else 0.0
-                nonzero[j] += 1.0 if abs(x) > 0 else 0.0
-                total += x if x == x else 0.0
-            totals[i] += total
-        for j in range(width):
-            usable[start + j] = low[j] < high[j] and 2 * present[j] >= len(rows) and nonzero[j] > 1
-            lowest[start + j] = low[j] if present[j] else 0.0
-            highest[start + j] = high[j]
-    return usable, lowest, highest, totals
+def _even_out_limits(
+    transforms: Transforms, raw: Summary, block: range, n_rows: int, found: FoundLevel, level: float
+) -> None:
+    """Count as undetected whatever a sample with this low a `level` would have missed.
+
+    Otherwise a class with a higher level detects more features, and that would pass for disease.
+    """
+    has_zeros = (raw.lowest == 0) & (found.level.rule != "difference")
+    censored = has_zeros | (transforms.blank_is_low & (raw.counts < n_rows))
+    columns = block.start + censored[block.start : block.stop].nonzero()[0]
+    smallest = np.where(has_zeros, raw.least_positive, raw.lowest)[columns]
+    limits = transforms.take(columns).log(found.level.remove(smallest, np.array(level)))
+    transforms.limits[columns] = np.where(np.isfinite(limits), limits, -np.inf)
+    transforms.undetected[columns[has_zeros[columns]]] = 0.0

@@ -3,18 +3,32 @@
 This is the compiled twin of `Formula.terms`; a test holds the two together.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from rocpanel.common.arrays import Floats, Ints
-from rocpanel.compiled import kernel, row_dots, soft_log
-from rocpanel.model import Formula
-from rocpanel.preprocess.matrix import Matrix, read_only
-from rocpanel.preprocess.survey import Reading, Survey, read
+from rocpanel.common.arrays import Flags, Floats, Ints
+from rocpanel.common.compiled import kernel
+from rocpanel.model.formula import Formula, Level, Transforms
+from rocpanel.preprocess.gaps import undetected_values
+from rocpanel.preprocess.layout import Layout
+from rocpanel.preprocess.matrix import Matrix
+from rocpanel.preprocess.passes import Summary
+from rocpanel.preprocess.scale import own_knees
+from rocpanel.preprocess.survey import Survey
+from rocpanel.preprocess.values import TrainingValues, summary_of
 
-_CELLS_AT_A_TIME = 2**17
+# A squashed term is about linear within this many SDs of its centre, and levels off past them.
+_SQUASH_WIDTH = 2.0
+# A marker of a subtype is far above the controls in some cases, and like them in most. Its term is
+# flat over the controls' own range, where it would add only noise.
+_FAR, _NEAR = 3.0, 1.0  # in the controls' SDs
+_FEWEST_FAR = 0.6  # times the square root of the number of samples
+_MOST_TIES = 2  # controls that pile up at a limit have no SD to speak of
+
+_Tile = tuple[Floats, Transforms, Summary]
 
 
 @dataclass(frozen=True)
@@ -23,54 +37,63 @@ class Terms:
 
     columns: Ints
     z: Floats
-    means: Floats
+    transforms: Transforms
+    means: Floats  # of the transformed values that were measured
     sds: Floats
     centres: Floats
     spreads: Floats
     offsets: Floats  # a formula's term is offset + z / gain
     gains: Floats
 
-    @cached_property
-    def spikiness(self) -> Floats:
-        """How much a squash shrank each term's SD, over the median term's. It is large where a
-        few extreme values made most of the variance."""
-        shrinkage = np.maximum(self.gains * self.sds / self.spreads, 1)
-        return shrinkage / np.sort(shrinkage)[len(shrinkage) // 2]
-
 
 @dataclass(frozen=True)
 class TermMaker:
-    """Makes terms for one training set. `shares` weighs the rows for the centre of a squash."""
+    """Makes terms for one training set."""
 
     matrix: Matrix
-    rows: Ints
     found: Survey
-    shares: Floats
+    layout: Layout
     squash: bool
+
+    @property
+    def rows(self) -> Ints:
+        return self.found.values.rows
 
     def make(self, columns: Ints) -> Terms:
         """Terms for `columns` of the matrix, any covariates last."""
-        found, n_features = self.found, self.matrix.n_features
-        n_measured = int(np.count_nonzero(columns < n_features))
-        z = np.empty((len(columns), len(self.rows)))
-        _gather(
-            read_only(self.matrix.features),
-            self.rows,
-            columns[:n_measured],
-            found.row_factors,
-            found.reading,
-            z,
-        )
-        if n_measured < len(columns):
-            z[n_measured:] = self.matrix.clinical[self.rows][:, columns[n_measured:] - n_features].T
-        return Terms(columns, z, *_standardise(z, self.shares, n_measured * self.squash))
+        features = columns[columns < self.matrix.n_features]
+        z, start, learned = np.empty((len(columns), len(self.rows))), 0, []
+        tiles = map(self._features, self.found.values.tiles(features))
+        for tile, own, observed in chain(tiles, self._covariates(columns[len(features) :])):
+            z[start : start + tile.shape[1]], start = tile.T, start + tile.shape[1]
+            undetected = np.where(
+                np.isnan(own.undetected), undetected_values(observed), own.undetected
+            )
+            learned.append((*own._replace(undetected=undetected), observed.means, observed.sds))
+        *parts, means, sds = map(np.concatenate, zip(*learned, strict=True))
+        transforms, n_squashed = Transforms(*parts), len(features) * self.squash
+        onsets = self._subtype_onsets(z, n_squashed)
+        for j in np.flatnonzero(onsets > transforms.limits):
+            transforms.limits[j] = transforms.undetected[j] = onsets[j]
+            z[j] = np.maximum(z[j], onsets[j])
+        standardised = _standardise(z, self.layout.shares[-1], n_squashed)
+        return Terms(columns, z, transforms, means, sds, *standardised)
 
     def formula(self, terms: Terms, chosen: Ints, coefficients: Floats) -> Formula:
         """The formula whose scores are `coefficients @ z[chosen]`, up to a constant."""
-        measured = terms.columns[chosen] < self.matrix.n_features
+        columns, values = terms.columns[chosen], self.found.values
+        measured, level_of = columns < self.matrix.n_features, np.full(len(chosen), -1)
+        levels: list[Level] = []
+        for block, level in values.levels:
+            if (own := (columns >= block.start) & (columns < block.stop)).any():
+                level_of[own] = len(levels)
+                levels.append(level)
         return Formula(
-            self.found.scale,
+            values.reading,
+            tuple(levels),
+            level_of,
             measured,
+            terms.transforms.take(chosen),
             measured & self.squash,
             terms.centres[chosen],
             terms.spreads[chosen],
@@ -78,87 +101,106 @@ class TermMaker:
         )
 
     def products(self, columns: Ints, vectors: Floats) -> Floats:
-        """Vectors x columns: each vector's product with each term, a few terms at a time."""
-        products = np.empty((len(vectors), len(columns)))
-        step = max(64, _CELLS_AT_A_TIME // len(self.rows))
-        for start in range(0, len(columns), step):
-            z = self.make(columns[start : start + step]).z
-            for vector, out in zip(vectors, products, strict=True):
-                row_dots(z, np.arange(len(z)), vector, out[start:])
-        return products
+        """Vectors x features: each vector's product with each standardised feature."""
+        parts = []
+        for part in self.found.values.tiles(columns):
+            tile = self.found.transformed(part)
+            tile -= tile.mean(axis=0)
+            parts.append(
+                vectors @ tile / np.sqrt(np.einsum("ij,ij->j", tile, tile) / len(tile) + 1e-300)
+            )
+        return np.concatenate(parts, axis=1)
+
+    def _subtype_onsets(self, z: Floats, n_candidates: int) -> Floats:
+        """Where each marker of a subtype leaves the controls' range; minus infinity for others."""
+        onsets, contrasts = np.full(len(z), -np.inf), self.layout.contrasts[-1]
+        if len(contrasts) == 1:
+            fewest_far = _FEWEST_FAR * len(self.rows) * self.layout.per_unit(-1) ** 0.5
+            _find_subtypes(z[:n_candidates], contrasts[0] > 0, fewest_far, onsets)
+        return onsets
+
+    def _features(self, columns: Ints) -> _Tile:
+        tile = self.found.values.logged(columns, self.found.transforms.knees)
+        observed = summary_of(tile)
+        self.found.substitute(tile, columns, neutral_blanks=False)
+        return tile, self.found.transforms.take(columns), observed
+
+    def _covariates(self, columns: Ints) -> Iterator[_Tile]:
+        """A skewed covariate is logged as a feature is. A blank is always neutral."""
+        if len(columns):
+            tile = TrainingValues(self.matrix.clinical, self.rows).raw(
+                columns - self.matrix.n_features
+            )
+            transforms = Transforms.of_logs(own_knees(summary_of(tile), "auto"))
+            tile = transforms.log(tile)
+            yield tile, transforms, summary_of(tile)
 
 
 @kernel
-def _gather(
-    features: Floats,
-    rows: Ints,
-    columns: Ints,
-    row_factors: Floats,
-    reading: Reading,
-    z: Floats,
-) -> None:
-    # A few rows at a time, so that their pages and cache lines serve many columns.
-    for start in range(0, len(rows), 32):
-        block, factors = rows[start : start + 32], row_factors[start : start + 32]
-        for j in range(len(columns)):
-            column, out = np.uint64(columns[j]), z[j, start : start + 32]
-            for i in range(len(block)):
-                out[i] = read(features[np.uint64(block[i]), column], reading) * factors[i]
-    if reading.knee:
-        soft_log(z.reshape(z.size)[: len(columns) * len(rows)], reading.knee)
+def _find_subtypes(z: Floats, is_case: Flags, fewest_far: float, onsets: Floats) -> None:
+    for j in range(len(z)):
+        term, count, total, squares, lowest = z[j], 1e-300, 0.0, 0.0, np.inf
+        for i in range(len(term)):
+            control = not is_case[i] and term[i] == term[i]
+            count += 1.0 if control else 0.0
+            total += term[i] if control else 0.0
+            lowest = term[i] if term[i] < lowest else lowest
+        mean, ties = total / count, 0
+        for i in range(len(term)):
+            away = term[i] - mean if term[i] == term[i] else 0.0
+            squares += 0.0 if is_case[i] else away * away
+            ties += term[i] == lowest
+        scale = np.sqrt(count / (squares + 1e-300))
+        n_cases = far = not_near = 0
+        for i in range(len(term)):
+            away = (term[i] - mean) * scale
+            n_cases += is_case[i]
+            not_near += is_case[i] & (away > _NEAR)
+            # A control that is as far out, or a case that is far the other way, counts against it.
+            far += (is_case[i] & (away > _FAR)) * 3 - 2 * (abs(away) > _FAR)
+        enough = far >= fewest_far
+        if enough and 2 * not_near < n_cases and ties <= _MOST_TIES:
+            onsets[j] = mean + _NEAR / scale
 
 
 @kernel
 def _standardise(
     z: Floats, shares: Floats, n_squashed: int
-) -> tuple[Floats, Floats, Floats, Floats, Floats, Floats]:
-    n_terms, n_rows = z.shape
-    means, sds = np.empty(n_terms), np.empty(n_terms)
-    centres, spreads = np.empty(n_terms), np.empty(n_terms)
-    offsets, gains = np.zeros(n_terms), np.empty(n_terms)
-    for j in range(n_terms):
-        present, total, weight, weighted = 1e-300, 0.0, 1e-300, 0.0
-        for i in range(n_rows):
-            known = z[j, i] == z[j, i]
-            x, share = (z[j, i], shares[i]) if known else (0.0, 0.0)
-            present += 1.0 if known else 0.0
-            total += x
-            weight += share
-            weighted += share * x
-        mean, squares, distance = total / present, 0.0, 0.0
-        for i in range(n_rows):
-            x = z[j, i] - mean if z[j, i] == z[j, i] else 0.0
-            squares += x * x
-            distance += abs(x)
-        sd = np.sqrt(squares / n_rows)
-        varies, squashed = sd > 1e-13 * abs(mean), j < n_squashed
-        means[j], sds[j] = mean, sd if varies else 1.0
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """In place. The first `n_squashed` terms are squashed."""
+    centres, spreads = np.empty(len(z)), np.empty(len(z))
+    offsets, gains = np.zeros(len(z)), np.zeros(len(z))
+    for j in range(len(z)):
+        term, squashed = z[j], j < n_squashed
+        mean, sd, balanced_mean = _moments(term, shares)
+        varies = sd > 1e-13 * abs(mean)
         # A squash is steepest midway between the classes, where it matters.
-        centres[j] = centre = weighted / weight if squashed else mean
-        spreads[j] = sds[j] * (_squash_width(distance / n_rows / sds[j], n_rows) if squashed else 1)
-        gains[j] = 1.0 if varies else 0.0
-        scale = gains[j] / spreads[j]
-        for i in range(n_rows):
-            z[j, i] = (z[j, i] - centre) * scale if z[j, i] == z[j, i] else 0.0
+        centres[j] = centre = balanced_mean if squashed else mean
+        spreads[j] = (sd if varies else 1.0) * (_SQUASH_WIDTH if squashed else 1.0)
+        gains[j], scale = varies, varies / spreads[j]
+        for i in range(len(term)):
+            term[i] = (term[i] - centre) * scale if term[i] == term[i] else 0.0
         if squashed and varies:
-            total, squares = 0.0, 0.0
-            for i in range(n_rows):
-                z[j, i] /= np.sqrt(1 + z[j, i] ** 2)
-                total += z[j, i]
-                squares += z[j, i] ** 2
-            offsets[j] = offset = total / n_rows
-            gains[j] = gain = 1 / np.sqrt(squares / n_rows - offset * offset)
-            for i in range(n_rows):
-                z[j, i] = (z[j, i] - offset) * gain
-    return means, sds, centres, spreads, offsets, gains
+            for i in range(len(term)):
+                term[i] /= np.sqrt(1 + term[i] ** 2)
+            offset, sd, _ = _moments(term, shares)
+            offsets[j], gains[j] = offset, 1 / sd
+            for i in range(len(term)):
+                term[i] = (term[i] - offset) * (1 / sd)
+    return centres, spreads, offsets, gains
 
 
 @kernel
-def _squash_width(mean_distance: float, n_rows: int) -> float:
-    """A squashed term is about linear within this many SDs of its centre, and levels off past it.
-
-    Squashing costs a little where values are normal, so it eases once there are enough samples to
-    show that a feature has no outliers: its mean distance from the mean is then 0.8 SD or more.
-    """
-    light_tails = min(max((mean_distance - 0.72) / 0.06, 0.0), 1.0)
-    return 1.5 * (1 + light_tails * min(max(n_rows - 100, 0) / 300, 3.0))
+def _moments(values: Floats, shares: Floats) -> tuple[float, float, float]:
+    """The mean, the SD with each blank at that mean, and the mean weighted by `shares`."""
+    count, total, weight, weighted = 1e-300, 0.0, 1e-300, 0.0
+    for i in range(len(values)):
+        known = values[i] == values[i]
+        count += 1.0 if known else 0.0
+        total += values[i] if known else 0.0
+        weight += shares[i] if known else 0.0
+        weighted += shares[i] * values[i] if known else 0.0
+    mean, squares = total / count, 0.0
+    for i in range(len(values)):
+        squares += (values[i] - mean) ** 2 if values[i] == values[i] else 0.0
+    return mean, np.sqrt(squares / len(values)), weighted / weight

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rocpanel.common.arrays import Floats
-from rocpanel.model import LockedPanel, ValueScale
-from rocpanel.model.formula import PER_MILLION
+from rocpanel.model import LockedPanel
+from rocpanel.model.formula import PER_MILLION, Formula
 
 _DIGITS = 8
+_NO_LIMIT = 1e99  # a spreadsheet has no infinity
 
 
 class Step(NamedTuple):
@@ -26,6 +27,7 @@ class PrintedFormula:
 
     steps: list[Step]
     headings: list[str]
+    n_word_columns: int
     rows: list[list[str]]
     example: dict[str, str]
 
@@ -41,6 +43,8 @@ def print_formula(model: LockedPanel) -> PrintedFormula:
         ]
     if any(term.level is not None for term in model.terms):
         columns["level"] = [term.level or "" for term in model.terms]
+    n_word_columns = len(columns)
+    columns |= _transform_columns(formula)
     columns["centre"] = list(map(_centre, formula.centres, formula.spreads))
     columns["spread"] = list(map(_number, formula.spreads))
     if not _squashes_alike(model):
@@ -55,9 +59,29 @@ def print_formula(model: LockedPanel) -> PrintedFormula:
     return PrintedFormula(
         [*_term_steps(model), *_score_steps(model)],
         list(columns),
+        n_word_columns,
         [list(row) for row in zip(*columns.values(), strict=True)],
         _example_results(model, values),
     )
+
+
+def _transform_columns(formula: Formula) -> dict[str, list[str]]:
+    """The constants of those steps that some term needs."""
+    knees, undetected, limits, blank_is_low = formula.transforms
+    columns: dict[str, Floats] = {}
+    if len(formula.levels) > 1 or (
+        formula.levels and (formula.level_of[formula.measured] < 0).any()
+    ):
+        columns["block"] = formula.level_of + 1.0
+    if knees.any():
+        columns["knee"] = knees
+    if np.isfinite(limits).any():
+        columns["limit"] = np.maximum(limits, -_NO_LIMIT)
+    if blank_is_low.any():
+        columns["blank_is_low"] = blank_is_low * 1.0
+    if columns.keys() & {"limit", "blank_is_low"}:
+        columns["low"] = undetected
+    return {heading: list(map(_number, values)) for heading, values in columns.items()}
 
 
 def _term_steps(model: LockedPanel) -> Iterator[Step]:
@@ -75,8 +99,8 @@ def _term_steps(model: LockedPanel) -> Iterator[Step]:
             ['x = IF(TRIM(value) = "", NA(), IF(LOWER(TRIM(value)) = level, 1, 0))'],
         )
     markers = "all rows" if formula.measured.all() else "markers"
-    for words, expression in _scale_steps(formula.scale):
-        yield Step(markers, words, [expression])
+    yield from _reading_steps(formula, markers)
+    yield from _transform_steps(_transform_columns(formula))
     yield Step("all rows", "Centre and scale.", ["u = (x - centre) / spread"])
     squash = "Squash to between \N{MINUS SIGN}1 and 1, so that no outlier can carry the score."
     if not _squashes_alike(model):
@@ -86,21 +110,44 @@ def _term_steps(model: LockedPanel) -> Iterator[Step]:
     yield Step("all rows", "A missing value counts as the centre.", ["u = IFNA(u, 0)"])
 
 
-def _scale_steps(scale: ValueScale) -> Iterator[tuple[str, str]]:
-    if scale.zero_is_missing:
-        yield "A zero is missing too.", "x = IF(x = 0, NA(), x)"
-    if scale.floor is not None:
-        yield "Raise low values to the floor.", f"x = MAX(x, {_number(scale.floor)})"
-    if scale.ceiling is not None:
-        yield "Lower high values to the ceiling.", f"x = MIN(x, {_number(scale.ceiling)})"
-    if scale.counts:
-        yield (
-            "Put counts per million of the sample\u2019s total.",
-            f"x = x * {PER_MILLION:.0f} / total",
+def _reading_steps(formula: Formula, markers: str) -> Iterator[Step]:
+    zero_is_missing, floor, ceiling = formula.reading
+    scope = "markers and references" if formula.levels else markers
+    if zero_is_missing:
+        yield Step(scope, "A zero is missing too.", ["x = IF(x = 0, NA(), x)"])
+    if floor > -np.inf:
+        yield Step(scope, "Raise low values to the floor.", [f"x = MAX(x, {_number(floor)})"])
+    if ceiling < np.inf:
+        yield Step(scope, "Lower high values to the ceiling.", [f"x = MIN(x, {_number(ceiling)})"])
+    in_blocks = "block" in _transform_columns(formula)
+    for number, level in enumerate(formula.levels, 1):
+        name, sign = (
+            f"sample_level{f'_{number}' * in_blocks}",
+            "-" if level.rule == "difference" else "/",
         )
-    if scale.log_knee is not None:
-        words = "Take a log that is defined at zero and below."
-        yield words, f"x = ASINH(x / {_number(scale.log_knee)})"
+        if level.rule == "total":
+            words, found = "Its total, in millions.", f"SUM(reference) / {PER_MILLION:.0f}"
+        else:
+            words = "A reference that was not detected counts as the lowest of the others."
+            found = f"MEDIAN(reference {sign} typical)"
+        yield Step(
+            "the sample", f"Work out the sample\u2019s level. {words}", [f"{name} = {found}"]
+        )
+        removed = f"IF(block = {number}, x {sign} {name}, x)" if in_blocks else f"x {sign} {name}"
+        yield Step(markers, "Remove that level.", [f"x = {removed}"])
+
+
+def _transform_steps(columns: dict[str, list[str]]) -> Iterator[Step]:
+    if "knee" in columns:
+        words = "Where there is a knee, take a log that is defined at zero and below."
+        yield Step("all rows", words, ["x = IF(knee > 0, ASINH(x / knee), x)"])
+    if "limit" in columns:
+        yield Step(
+            "all rows", "Values up to the limit count alike.", ["x = IF(x <= limit, low, x)"]
+        )
+    if "blank_is_low" in columns:
+        words = "Where a blank means that nothing was detected, it is low."
+        yield Step("all rows", words, ["x = IF(blank_is_low = 1, IFNA(x, low), x)"])
 
 
 def _score_steps(model: LockedPanel) -> Iterator[Step]:
@@ -136,8 +183,7 @@ def _score_steps(model: LockedPanel) -> Iterator[Step]:
 def _example_values(model: LockedPanel) -> Floats:
     """An invented sample, half an SD above the training means, in each category's first level."""
     logged = np.array([term.mean + term.sd / 2 for term in model.terms])
-    values = logged.copy()
-    values[model.formula.measured] = model.formula.scale.unlog(logged[model.formula.measured])
+    values = model.formula.transforms.unlog(logged)
     seen = set()
     for position, term in enumerate(model.terms):
         if term.level is not None:
@@ -148,7 +194,7 @@ def _example_values(model: LockedPanel) -> Floats:
 
 def _example_results(model: LockedPanel, values: Floats) -> dict[str, str]:
     formula = model.formula
-    normalised = np.where(formula.measured, formula.scale.normalise(values, None), values)
+    normalised = np.where(formula.measured, formula.reading.apply(values), values)
     scores = formula.scores(normalised[None])
     shown = model.outcome.probability_columns(model.calibration.probabilities(scores))
     probabilities = np.concatenate(list(shown.values()))

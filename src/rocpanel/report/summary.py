@@ -37,6 +37,7 @@ def summarise_run(analysis: Analysis, provenance: Provenance) -> Summary:
             "p_is_smallest": result.p_is_smallest,
             **_panel(model, study),
             "n_features": study.n_features,
+            "levels": [level._asdict() for level in analysis.classifier.levels_],
             "n_unusable_features": analysis.n_unusable,
             "panel": records(analysis.panel),
             "stability": result.stability,
@@ -146,8 +147,9 @@ def _panel(model: LockedPanel, study: Study) -> Summary:
         "covariates": model.covariates,
         "cut_off": model.calibration.cut_off,
         "cut_off_rule": model.calibration.rule,
-        "logged": model.formula.scale.log_knee is not None,
-        "counts_per_million": model.formula.scale.counts,
+        "logged": model.formula.transforms.knees[model.formula.measured].any(),
+        "counts_per_million": any(level.rule == "total" for level in model.formula.levels),
+        "n_references": len(model.references),
     }
 
 

@@ -68,7 +68,7 @@ def evaluate(
         raise InputError("evaluate needs a fitted rocpanel classifier, or what load_model returns.")
     panel: LockedPanel = model if isinstance(model, LockedPanel) else model.lock()
     study = _as_cohort(panel.outcome, X, y, groups=groups, batches=batches)
-    match = match_markers(study.X, panel.columns, panel.schema, **matching)
+    match = match_markers(study, panel.columns, panel.schema, **matching)
     labels = Labels.of(study)
     outcome = panel.outcome
     clinical = ClinicalColumns.of(study, ClinicalOptions(compare=compare, subgroup=subgroup))

@@ -4,8 +4,8 @@ from rocpanel.analysis import Analysis, PairwiseAnalysis, analyse, analyse_pairs
 from rocpanel.cli import terminal
 from rocpanel.cli.call import Call
 from rocpanel.cli.record import results_of
+from rocpanel.common.compiled import on_first_compilation
 from rocpanel.common.names import counted
-from rocpanel.compiled import on_first_compilation
 from rocpanel.estimators.choice import classifier_for
 from rocpanel.inspection import inspect_study
 from rocpanel.options.classifiers import METHOD_OPTIONS, ClassifierOptions, MethodOptions

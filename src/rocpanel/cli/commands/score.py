@@ -18,7 +18,7 @@ def execute(call: Call) -> None:
     terminal.warn(*study.warnings)
     matching = call.keywords(MatchOptions) | {"mapping": mapping}
     with naming(study.source):
-        match = match_markers(study.X, model.columns, model.schema, **matching)
+        match = match_markers(study, model.columns, model.schema, **matching)
         scores = model.score(match.table)
     terminal.note_some(match.notes)
 

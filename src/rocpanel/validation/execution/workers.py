@@ -8,6 +8,7 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
+from rocpanel.common.compiled import one_thread
 from rocpanel.common.processes import follow_parent
 from rocpanel.validation.execution.journal import Finished
 from rocpanel.validation.trials.job import Job, Trial
@@ -40,7 +41,7 @@ def run_on_workers(job: Job, chunks: list[list[Trial]], n_workers: int) -> Itera
     else:
         settings = {"n_jobs": 1}
     pool = Parallel(return_as="generator_unordered", batch_size=1, **settings)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), one_thread():
         # At a stop, the tasks that are left over are no news.
         warnings.filterwarnings("ignore", ".*tasks .*(cancelled|not used)", module="joblib")
         with closing(pool(delayed(job.run)(chunk) for chunk in chunks)) as results:

@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.compiled import one_thread
 from rocpanel.fitting import Labels, Plan, tune
 from rocpanel.preprocess.matrix import Matrix
 
@@ -44,15 +45,17 @@ class PanelLearner:
     def fit(
         self, labels: Labels, train: Ints, rng: np.random.Generator, in_full: bool
     ) -> Predictor:
-        fit = tune(self.matrix, train, labels, self.plan, rng)
-        by_size = in_full and self.plan.method.largest_size is not None
+        with one_thread():
+            fit = tune(self.matrix, train, labels, self.plan, rng)
+        largest = self.plan.method.largest_size or 0
+        by_size = in_full and largest > 0
         used, formula = fit.panel(slice(None) if by_size else fit.point)
         # What is kept here is small, where the fit itself holds every candidate's values.
         columns, calibration = fit.problem.columns[used], fit.calibration
-        point, n_points = (fit.point, len(fit.cv.scores)) if by_size else (0, 1)
+        point, n_points = (fit.point, len(fit.path.coefficients)) if by_size else (0, 1)
 
         def predict(test: Ints) -> Prediction:
-            values = self.matrix.values(test, columns, formula.scale)
+            values = self.matrix.values(test, columns, formula)
             path_scores = formula.scores(values).reshape(len(test), n_points, -1)
             scores = path_scores[:, point].copy()  # a view would keep every size alive
             calls = calibration.calls(scores)
@@ -67,7 +70,7 @@ class PanelLearner:
                 columns[chosen],
                 marker_scores,
                 np.sign(weights[0, chosen]) if len(weights) == 1 else None,
-                path_scores if by_size else None,
+                path_scores[:, -largest:] if by_size else None,
             )
 
         return predict

@@ -1,0 +1,63 @@
+"""The settings under which the numerical code runs.
+
+Numba's cache notices a change only in a kernel's own file. So a kernel may call only kernels of
+that file, and use only its constants; Python code joins the files. Kernels are written as plain
+loops, since array expressions take several times longer to compile.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.core import event
+from threadpoolctl import ThreadpoolController
+
+from rocpanel.common.kernel_cache import keep_on_disk
+
+_Result = TypeVar("_Result")
+
+
+def _compiler(*liberties: str) -> Callable[[Callable[..., _Result]], Callable[..., _Result]]:
+    options: dict[str, Any] = {"error_model": "numpy", "fastmath": set(liberties), "nogil": True}
+    # No kernel is called through a C pointer, and leaving that wrapper out shortens compilation.
+    options["no_cfunc_wrapper"] = True
+
+    def compile_lazily(function: Callable[..., _Result]) -> Callable[..., _Result]:
+        return cast(Callable[..., _Result], keep_on_disk(njit(**options)(function)))
+
+    return compile_lazily
+
+
+# Sums may be reordered, so that they vectorise. NaN and infinity keep their meaning.
+kernel = _compiler("reassoc", "contract", "nsz")
+# For routines whose order of operations matters.
+strict_kernel = _compiler("contract")
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Keep matrix products on one thread, so that their rounding does not depend on the cores."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+_thread_pools = cache(ThreadpoolController)  # finding the libraries takes longer than a small fit
+
+
+@contextmanager
+def on_first_compilation(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` once if a kernel has to be compiled, rather than loaded from the cache."""
+
+    class Announcer(event.Listener):
+        announced = False
+
+        def on_start(self, _: event.Event) -> None:
+            if not self.announced:
+                self.announced = True
+                announce()
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield
