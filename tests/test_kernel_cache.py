@@ -3,7 +3,7 @@ import errno
 import pytest
 from numba.core.caching import IndexDataCacheFile
 
-from rocpanel.compiled import kernel
+from rocpanel.common.compiled import kernel
 
 
 @pytest.fixture

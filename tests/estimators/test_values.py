@@ -40,6 +40,12 @@ def new_auc(classifier, X, y, n=80, **design):
     return roc.auc(y[n:], classifier.fit(X[:n], y[:n], **design).decision_function(X[n:]))
 
 
+def auc_of_formula(classifier, X, y):
+    """As `new_auc`, but counting the samples that are too blank to be given a score."""
+    model = classifier.fit(X[:80], y[:80]).lock()
+    return roc.auc(y[80:], model.formula.scores(model.values(X[80:]))[:, 0])
+
+
 def as_read(folder, X, y=None, **options):
     X.assign(**{} if y is None else {"label": y}).to_csv(folder / "t.csv", index_label="sample")
     return read_study(folder / "t.csv", label=None if y is None else "label", **options)
@@ -94,9 +100,9 @@ def test_blanks_are_low_where_they_are_non_detects_and_neutral_where_they_are_ra
     random = X.where(np.random.default_rng(1).random(X.shape) > 0.2)
     for blanked, right, wrong in ((censored, "low", "centre"), (random, "centre", "low")):
         aucs = {
-            gaps: new_auc(PanelClassifier(gaps=gaps), blanked, y) for gaps in ("auto", right, wrong)
+            gaps: auc_of_formula(PanelClassifier(gaps=gaps), blanked, y)
+            for gaps in ("auto", right, wrong)
         }
-        print(aucs)
         assert aucs["auto"] == pytest.approx(aucs[right], abs=0.02)
         assert aucs["auto"] > aucs[wrong] + 0.05
 
@@ -107,8 +113,7 @@ def test_blanks_that_go_with_the_class_across_many_features_are_no_marker(whole_
     rng = np.random.default_rng(1)
     blank = rng.random((680, 1 if whole_assays else 100)) < np.where(y, 0.4, 0.05)[:, None]
     X = X.mask(blank & (np.arange(100) < (30 if whole_assays else 100)))
-    model = PanelClassifier(n_markers=10).fit(X[:80], y[:80]).lock()
-    assert roc.auc(y[80:], model.formula.scores(model.values(X[80:]))[:, 0]) < 0.57
+    assert auc_of_formula(PanelClassifier(n_markers=10), X, y) < 0.57
 
 
 @pytest.mark.parametrize("gaps", ["low", "centre"])

@@ -62,14 +62,18 @@ def _look_logged(level: Level, references: Floats) -> bool:
     if level.rule == "difference" or (references > LARGEST_LOG).any():
         return False
     detected = np.where(references > 0, references, 0)
-    if level.rule == "total":  # fractional, yet more than shares or percentages of a total
-        return bool((detected % 1 > 0).any() and detected.sum() > 101 * len(references))
+    # Fractional, yet more than shares or percentages of a total.
+    like_logs = bool((detected % 1 > 0).any() and detected.sum() > 101 * len(references))
+    if level.rule == "total":
+        return like_logs
     # A log leaves the references much closer to each other than their typical values are.
     seen = detected.any(axis=0)
     if np.count_nonzero(seen) < level.fewest_detected:
         return False
     now, then = np.log(detected.mean(axis=0)[seen]).std(), np.log(level.typical[seen]).std()
-    return bool(then > _LEAST_LOG_SPREAD and now < then / 2)
+    if then > _LEAST_LOG_SPREAD:
+        return bool(now < then / 2)
+    return like_logs and bool(np.median(level.typical) > LARGEST_LOG)
 
 
 def _gains_from_logs(

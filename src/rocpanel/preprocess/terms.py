@@ -27,6 +27,7 @@ _SQUASH_WIDTH = 2.0
 _FAR, _NEAR = 3.0, 1.0  # in the controls' SDs
 _FEWEST_FAR = 0.6  # times the square root of the number of samples
 _MOST_TIES = 2  # controls that pile up at a limit have no SD to speak of
+_LEAST_PILE = 0.1  # of the samples
 
 _Tile = tuple[Floats, Transforms, Summary]
 
@@ -123,7 +124,10 @@ class TermMaker:
         tile = self.found.values.logged(columns, self.found.transforms.knees)
         observed = summary_of(tile)
         self.found.substitute(tile, columns, neutral_blanks=False)
-        return tile, self.found.transforms.take(columns), observed
+        own = self.found.transforms.take(columns)
+        if self.squash:
+            _lower_pile_ups(tile, own, observed)
+        return tile, own, observed
 
     def _covariates(self, columns: Ints) -> Iterator[_Tile]:
         """A skewed covariate is logged as a feature is. A blank is always neutral."""
@@ -134,6 +138,19 @@ class TermMaker:
             transforms = Transforms.of_logs(own_knees(summary_of(tile), "auto"))
             tile = transforms.log(tile)
             yield tile, transforms, summary_of(tile)
+
+
+def _lower_pile_ups(tile: Floats, own: Transforms, observed: Summary) -> None:
+    """Values that pile up at a limit, as "<0.5" does, stand for lower ones: count them undetected.
+
+    Zeros are already far from the other values, once logged.
+    """
+    piled = (tile == observed.lowest).sum(axis=0) > _MOST_TIES + _LEAST_PILE * len(tile)
+    piled &= (observed.lowest != 0) & (observed.sds > 0) & (observed.lowest > own.limits)
+    for j in piled.nonzero()[0]:
+        own.limits[j] = observed.lowest[j] + 1e-9 * observed.sds[j]
+        own.undetected[j] = undetected_values(observed)[j]
+        tile[tile[:, j] <= own.limits[j], j] = own.undetected[j]
 
 
 @kernel
