@@ -44,3 +44,26 @@ def test_a_joined_file_is_part_of_the_run_and_of_scoring(rocpanel, refused, valu
         Path("more.csv").read_text().replace("1", "2", 1).replace("g2", "h")
     )
     assert "--force" in refused(f"{TRAIN} --join more.csv")
+
+
+def test_a_name_that_was_ambiguous_is_not_scored_from_its_namesake(rocpanel, refused, values):
+    table = values.T.set_axis(["TPM1", *"abcdefghij", "TPM1"], axis=1)
+    table.to_csv("table.csv")
+    table.iloc[:, 1:].to_csv("second.csv")
+    table.iloc[:, :-1].to_csv("first.csv")
+    Path("mapping.csv").write_text("TPM1,TPM1\n")
+    assert rocpanel(f"{TRAIN} --include TPM1 --n-markers 1").status == 0
+    assert "'TPM1' is ambiguous" in refused("score out/model.json second.csv --out scores.csv")
+    chosen = scores(rocpanel, "first.csv --mapping mapping.csv")
+    np.testing.assert_array_equal(chosen, scores(rocpanel, "table.csv"))
+
+
+def test_counts_and_intensities_are_joined_each_on_its_own_scale(rocpanel, values):
+    place = {"Chr": 1, "Start": 1, "End": 9, "Strand": "+", "Length": 9}
+    counts = pd.concat([pd.DataFrame(place, index=values.index), values.round()], axis=1)
+    counts[2:].add_prefix("g", axis=0).to_csv("table.csv", index_label="Geneid")
+    proteins = values[:2].add_prefix("P", axis=0).add_prefix("Intensity ")
+    proteins.to_csv("more.csv", index_label="Protein IDs")
+    assert rocpanel(f"{TRAIN} --join more.csv --n-markers 2").status == 0
+    assert set(pd.read_csv("out/panel.csv").iloc[:, 0]) == {"P0", "P1"}
+    assert np.isfinite(scores(rocpanel, "table.csv --join more.csv")).all()
