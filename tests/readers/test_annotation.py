@@ -23,6 +23,7 @@ TABLES = [
     (table("Protein Group,Protein ID", "1.0,P1", "2.0,P2"), ["P1", "P2"]),
     ("s1,s2,Protein ID,Length\n1.5,2.5,P1,900\n3.5,4.5,P2,800\n", ["P1", "P2"]),
     (table("No.,m/z,RT", "1,1,1", "2,2,2") + "Total,3,3,5,7\n", ["1.00000@1.000", "2.00000@2.000"]),
+    (table("gene_id,No.", "P1,1", "P2,2"), ["P1", "P2"]),
     (table("", "7157", "6205"), ["7157", "6205"]),
     (table("gene_id,symbol", "P1,A", ",B"), ["P1", "B"]),
     (table("symbol,entrez", "A,7157", "A,6205"), ["7157", "6205"]),

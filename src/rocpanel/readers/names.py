@@ -24,6 +24,8 @@ TALLY_OF_READS = (
 def make_unique(names: Sequence[str]) -> list[str]:
     """Suffix the repeats of a name with .1, .2, as R and pandas do."""
     taken = set(names)
+    if len(taken) == len(names):
+        return list(names)
     repeats: dict[str, int] = {}
     unique = []
     for name in names:
@@ -40,7 +42,7 @@ def make_unique(names: Sequence[str]) -> list[str]:
 
 
 # What a program adds to a run's name: the file's ending and anything after it, or a quantity.
-_RUN_ENDING = re.compile(
+RUN_ENDING = re.compile(
     r"([._]?Aligned)?(\.(sortedByCoord|out|sorted|markdup|dedup))*"
     r"\.(bam|sam|cram|raw|mzx?ml|wiff2?|d|dia|cdf|htrms|rcc|cel)"
     r"(\.dia|\.gz|[ .]Peak[ .](area|height)|\.(PG|PEP|EG)\..+)?$"
@@ -59,9 +61,9 @@ def heading_key(heading: str) -> str:
 def run_stem(path: str) -> str:
     """A run's name without its folders, its ending, and what a program put round them."""
     name = _RUN_NUMBER.sub("", path)
-    if not _RUN_ENDING.search(name):
+    if not RUN_ENDING.search(name):
         return name
-    return _RUN_ENDING.sub("", re.split(r"[\\/]", name)[-1]) or path
+    return RUN_ENDING.sub("", re.split(r"[\\/]", name)[-1]) or path
 
 
 def run_stems(paths: Sequence[str]) -> list[str]:

@@ -40,9 +40,13 @@ class Table:
     def keys(self) -> list[str]:
         return [heading_key(name) for name in self.header]
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {key: place for place, key in reversed(list(enumerate(self.keys)))}
+
     def keyed(self, keys: Iterable[str]) -> list[int]:
         """The positions of those of these headings that the table has, in the order asked."""
-        return [self.keys.index(key) for key in keys if key in self.keys]
+        return [self._places[key] for key in keys if key in self._places]
 
     def has(self, *names: str) -> bool:
         return all(fold(name) in self.headings for name in names)

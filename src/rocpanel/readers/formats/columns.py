@@ -9,6 +9,7 @@ import pandas as pd
 from rocpanel.common.arrays import Flags
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, fold, listing
+from rocpanel.readers.cells.numbers import as_cells, matches
 from rocpanel.readers.cells.words import TEXT
 from rocpanel.readers.files.table import Table
 from rocpanel.readers.formats.arrangement import Arrangement, samples_in_columns, texts
@@ -16,7 +17,7 @@ from rocpanel.readers.formats.headings import COUNTERS, DESCRIPTIONS, ROW_NAMES,
 from rocpanel.readers.formats.identity import identify
 from rocpanel.readers.formats.skipped import data_rows
 from rocpanel.readers.formats.tools import Tool, meets
-from rocpanel.readers.names import run_stem, run_stems
+from rocpanel.readers.names import RUN_ENDING, run_stems
 from rocpanel.readers.request import Account, Request
 from rocpanel.readers.samples.sheet import SampleSheet
 
@@ -51,7 +52,7 @@ def _sample_columns(
     if before[last]:
         shapes = [re.sub(r"\d+", "0", name) for name in table.header]
         is_sample[:last] &= listed[:last] | pd.Index(shapes[:last]).isin(shapes[last:])
-    is_file = np.array([run_stem(name) != name for name in table.header])
+    is_file = matches(as_cells(table.header), f"(?i){RUN_ENDING.pattern}")
     if 2 * (is_file & is_sample).sum() > is_sample.sum():
         is_sample[: is_file.argmax()] &= listed[: is_file.argmax()]
 

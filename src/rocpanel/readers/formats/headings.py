@@ -66,7 +66,8 @@ _OTHERS = re.compile(
     r"|chromatographicpeakwidthmin|anovap|isotopedistribution|locusid|gccontent|pubchem|chemid"
     r"|isotopes|adducts?|formula|smiles|inchi(key)?|comments?|notes?|rowccs|rowcomment"
 )
-_KNOWN = frozenset([*IDS, *NAMES, *DESCRIPTIONS, *MASSES, *TIMES, *MOBILITIES, *COUNTERS[:2]])
+# A sample may be called N, for normal.
+_KNOWN = frozenset([*IDS, *NAMES, *DESCRIPTIONS, *MASSES, *TIMES, *MOBILITIES, *COUNTERS]) - {"n"}
 
 
 def describes_features(key: str) -> bool:
