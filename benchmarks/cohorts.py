@@ -83,7 +83,7 @@ def load_cohort(name: str, folder: str = "sets") -> tuple[pd.DataFrame, pd.DataF
     return values, table.loc[:, describes]
 
 
-def _task_table() -> pd.DataFrame:
+def task_table() -> pd.DataFrame:
     return pd.read_csv(
         Path(__file__).with_name("tasks.csv"), index_col="task", keep_default_na=False
     )
@@ -91,12 +91,12 @@ def _task_table() -> pd.DataFrame:
 
 def task_names(part: str | None = None) -> list[str]:
     """The tasks of the "development" or the "test" part, or all of them."""
-    table = _task_table()
+    table = task_table()
     return list(table.index if part is None else table.index[table["part"] == part])
 
 
 def load_task(name: str) -> Task:
-    row = _task_table().loc[name]
+    row = task_table().loc[name]
     folder, cohort = row["file"].split("/")
     values, sheet = load_cohort(cohort, folder)
     compared = sheet["label"].isin([row["case"], row["control"]]).to_numpy()

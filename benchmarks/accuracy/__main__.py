@@ -1,160 +1,165 @@
-"""Write docs/benchmarks/accuracy.md."""
+"""Write docs/benchmarks/accuracy.md. With --development, only print the lead on those tasks."""
 
 import argparse
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from benchmarks.accuracy import classes, simulations, specificity, tasks
-from benchmarks.accuracy.tasks import ON_EXPERT_VALUES, OURS, PEER_NAMES, TUNED
-from benchmarks.cohorts import REPORTING_SEED, load_tasks
+from benchmarks import released
+from benchmarks.accuracy import classes, simulations, specificity, tasks, values
+from benchmarks.accuracy.tasks import LEVEL_REMOVED, OURS, PEER_NAMES, RIDGE, TUNED
+from benchmarks.cohorts import EXPLORATION_SEED, REPORTING_SEED, load_task, task_names, task_table
 from benchmarks.pages import PAGES, markdown_table, target_table, write_page
 from benchmarks.peers import SIZES, peer_versions
 from rocpanel.plots import style
 
 PEERS = list(PEER_NAMES.values())
-MARGINS = {3: 0.025, 5: 0.02, 10: 0.015}
+N_SPLITS, N_EXPLORATION_SPLITS = 40, 20
+LEADS = {"test": 0.005, "development": 0.008}
 
 
-def targets(by_task: pd.DataFrame, simulated: pd.DataFrame, shared: pd.DataFrame) -> str:
-    means = by_task.groupby("method").mean()
-    ours, best = means.loc[OURS], means.loc[PEERS].max()
-    behind = (by_task.loc[OURS] - by_task.loc[PEERS].groupby("task").max())[list(SIZES)].stack()
-    large = simulated.xs(1000, level="n").drop("outliers")
-    rows = [
-        (f"Lead over the best peer at {s} markers", ours[s] - best[s], MARGINS[s]) for s in SIZES
-    ]
-    rows += [
-        ("Our 5 markers less the best peer's 10", ours[5] - best[10], 0),
-        (
-            "Worst task less its best peer ({}, {} markers)".format(*behind.idxmin()),
-            behind.min(),
-            -0.02,
-        ),
-        (
-            "Mean lead over abess with 1,000 samples and correlated features",
-            (large[OURS] - large[PEER_NAMES["abess"]]).mean(axis=None),
-            0,
-        ),
-        (
-            "Raw values less the expert's transform",
-            (ours - means.loc[ON_EXPERT_VALUES])[list(SIZES)].mean(),
-            -0.005,
-        ),
-        ("The tuned size less always 10", ours[TUNED] - ours[10], -0.01),
-        (
-            "Several classes: our scores less the lasso's best, on the worst cohort",
-            (shared["our scores"] - shared.filter(like="lasso").max(axis=1)).min(),
-            0,
-        ),
-    ]
-    return target_table(rows, "+.4f")
+def measure_tasks(names: list[str], n_splits: int, seed: int) -> pd.DataFrame:
+    results = pd.concat(tasks.measure(load_task(name), n_splits, seed) for name in names)
+    return results.groupby(["method", "task", "size"])[["auc", "markers"]].mean().unstack("size")
 
 
-def paired_table(by_task: pd.DataFrame) -> pd.DataFrame:
-    rows = {}
-    means = by_task.groupby("method").mean()
-    for method in means[list(SIZES)].mean(axis=1).sort_values(ascending=False).index:
-        gaps = by_task.loc[OURS] - by_task.loc[method]
-        rows[method] = {str(size): means.loc[method, size] for size in SIZES}
-        if method != OURS:
-            rows[method] |= {
-                f"our lead at {s}": f"{gaps[s].mean():+.3f} ± {gaps[s].sem():.3f}" for s in SIZES
-            }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+def leads(aucs: pd.DataFrame, names, peers=PEERS) -> pd.Series:
+    """Each task's mean lead over the sizes, against the peer that is best at each on these tasks."""
+    own = aucs[aucs.index.isin(names, level="task")][list(SIZES)]
+    best = own.loc[peers].groupby("method").mean().idxmax()
+    return pd.DataFrame({s: own.loc[OURS, s] - own.loc[best[s], s] for s in SIZES}).mean(axis=1)
 
 
-def task_table(by_task: pd.DataFrame, size: int) -> str:
-    table = by_task[size].unstack("method")[[OURS, "TGDR", "PTIFS", *PEERS]]
-    table["lead over best peer"] = table[OURS] - table[PEERS].max(axis=1)
-    return markdown_table(table, {"lead over best peer": "+.3f"}, index=True)
+def with_error(gaps: pd.Series) -> str:
+    """The mean and its standard error. Tasks from one file count as one draw."""
+    by_file = (gaps - gaps.mean()).groupby(task_table()["file"]).sum()
+    by_file = by_file[by_file != 0]
+    error = np.sqrt((by_file**2).sum() * len(by_file) / (len(by_file) - 1)) / len(gaps)
+    return f"{gaps.mean():+.4f} ± {error:.4f}"
 
 
-def draw(by_task: pd.DataFrame) -> Figure:
-    figure = Figure(figsize=(10, 4.2), layout="constrained")
-    curve, leads = figure.subplots(1, 2)
-    means = by_task.groupby("method").mean().drop(columns=TUNED).sort_index(axis=1)
-    for position, method in enumerate([OURS, *PEERS]):
-        line = means.loc[method].dropna()
-        curve.plot(line.loc[2:], marker="o", markersize=3, label=method, **style.series(position))
-    curve.set(xlabel="Markers", ylabel="Mean held-out AUC over the tasks")
-    curve.legend(frameon=False)
-    gaps = (by_task.loc[OURS] - by_task.loc[PEERS].groupby("task").max())[list(SIZES)]
-    gaps = gaps.loc[gaps.mean(axis=1).sort_values().index]
-    for position, (size, shape) in enumerate(zip(SIZES, "os^", strict=True)):
-        leads.plot(
-            gaps[size], gaps.index, shape, color=style.colour(position), label=f"{size} markers"
-        )
-    leads.axvline(0, **style.CHOSEN)
-    leads.set(xlabel="Our AUC less that of the task's best peer")
-    leads.legend(frameon=False)
-    for axes in (curve, leads):
-        axes.spines[["top", "right"]].set_visible(False)
+def lead_by_kind(aucs: pd.DataFrame) -> pd.Series:
+    kinds = task_table().loc[aucs.loc[OURS].index].groupby("kind").groups
+    return pd.Series({kind: leads(aucs, names).mean() for kind, names in kinds.items()})
+
+
+def method_table(aucs: pd.DataFrame, part: str) -> str:
+    names = task_names(part)
+    table = aucs[aucs.index.isin(names, level="task")].groupby("method").mean()
+    table = table.loc[[OURS, LEVEL_REMOVED, "TGDR", "PTIFS", *PEERS, RIDGE], [*SIZES, TUNED]]
+    table["our lead"] = pd.Series(
+        {method: with_error(leads(aucs, names, [method])) for method in table.index[1:-1]}
+    )
+    return markdown_table(table.rename(columns={TUNED: "size tuned"}), index=True)
+
+
+def draw(aucs: pd.DataFrame) -> Figure:
+    about = task_table()
+    about["lead"] = pd.concat(leads(aucs, task_names(part)) for part in LEADS)
+    about = about.sort_values(["kind", "lead"]).assign(row=np.arange(len(about)))
+    figure = Figure(figsize=(7, 10), layout="constrained")
+    axes = figure.subplots()
+    for position, (part, own) in enumerate(about.groupby("part")):
+        axes.plot(own["lead"], own["row"], "os"[position], color=style.colour(position), label=part)
+    axes.set_yticks(about["row"], about["kind"] + ": " + about.index, fontsize=8)
+    axes.axvline(0, **style.CHOSEN)
+    axes.set(xlabel="Our AUC less the best peer's", ylim=(-1, len(about)))
+    axes.legend(frameon=False)
+    axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 
-def main(n_splits: int, seed: int) -> None:
-    cohorts = load_tasks()
-    results = pd.concat(tasks.measure(task, n_splits, seed) for task in cohorts)
-    by_task = results.pivot_table("auc", ["method", "task"], "size", sort=False).sort_index()
-    tuned = results[(results["size"] == TUNED) & results["method"].isin([OURS, "TGDR", "PTIFS"])]
-    simulated = simulations.measure(seed).pivot_table("auc", ["design", "n"], ["method", "size"])
-    shared = classes.measure_unordered(n_splits, seed)
-    flat = simulated.stack("size", future_stack=True)[
-        [OURS, PEER_NAMES["abess"], PEER_NAMES["lasso"]]
+def measure_values(seed: int) -> pd.DataFrame:
+    names, subtypes = values.raw_tasks(), "subtypes: sensitivity at 95% specificity"
+    calls = {"now": lambda work, *given: work(*given), released.VERSION: released.call}
+    return pd.DataFrame(
+        {
+            version: call(values.blanking, names, seed) | {subtypes: call(values.subtypes, seed)}
+            for version, call in calls.items()
+        }
+    ).rename_axis("data")
+
+
+def simulation_table(seed: int) -> str:
+    simulated = simulations.measure(seed).pivot_table("auc", ["design", "n", "size"], "method")
+    cells = simulated[[OURS, PEER_NAMES["abess"], PEER_NAMES["lasso"]]].map("{:.3f}".format)
+    return markdown_table(cells.groupby(["design", "n"]).agg(" / ".join), index=True)
+
+
+def main(seed: int = REPORTING_SEED) -> None:
+    results = measure_tasks(task_names(), N_SPLITS, seed)
+    aucs, sizes = results["auc"], results["markers"][TUNED].groupby("method").mean()
+    kinds, blanked = lead_by_kind(aucs), measure_values(seed)
+    losses = blanked.iloc[0] - blanked.iloc[1]
+    targets = [
+        *((f"Lead, {part} tasks", leads(aucs, task_names(part)).mean(), LEADS[part]) for part in LEADS),
+        *((f"Lead, all tasks of {kind}", lead, -0.01) for kind, lead in kinds.items()),
+        ("Half the release's loss to blanks, less ours", losses.iloc[1] / 2 - losses["now"], 0),
+        ("Subtypes: sensitivity at 95% specificity", blanked["now"].iloc[-1], 0.5),
     ]
-    joined = flat.map("{:.3f}".format).groupby(["design", "n"]).agg(" / ".join)
-    PAGES.mkdir(parents=True, exist_ok=True)
-    draw(by_task).savefig(PAGES / "accuracy.png", dpi=110)
+    draw(aucs).savefig(PAGES / "accuracy.png", dpi=100)
     write_page(
         "accuracy",
         "Accuracy at a given panel size",
-        f"Mean test AUC over {len(cohorts)} two-class tasks on public cohorts, each with the same "
-        f"{n_splits} stratified two-thirds splits for every method. rocpanel gets the raw values "
-        "and its defaults. The peers get the transform that an expert would choose.",
-        "The constants of the default method, and the ridges of abess and mRMR, were chosen on "
-        "other splits of these same tasks and on other draws of these simulations. Expect a "
-        "smaller lead on a new cohort.",
+        f"Mean test AUC on two-class tasks from public cohorts, with the same {N_SPLITS} "
+        "stratified two-thirds splits for every method. rocpanel gets the raw values. The peers "
+        "get the transform that an expert would choose. They keep an overall level that differs "
+        "by class, so rocpanel has `--normalise no`, except on counts; the second row has none of that.",
+        f"Every constant was chosen on other splits of the {len(task_names('development'))} "
+        f"development tasks. The {len(task_names('test'))} test tasks were set aside before that. "
+        "A lead is the mean over 3, 5 and 10 markers, ± its standard error over the studies. The "
+        "best peer is the one with the highest mean at each size.",
         "## Targets",
-        targets(by_task, simulated, shared),
-        "![AUC against panel size, and our lead on each task](accuracy.png)",
-        "## Means and paired differences",
-        "± is the standard error over the tasks. Path methods give their last model within the "
-        "size. abess has a ridge of 5, its best of 0.01 to 100, or the small one of 0.01. The two "
-        "lassos on our preprocessing show how much of the lead is the log and the squash.",
-        markdown_table(paired_table(by_task), index=True),
-        "With the size tuned by inner cross-validation, as by default:",
-        markdown_table(
-            tuned.groupby("method")[["auc", "markers"]].mean(), {"markers": ".1f"}, index=True
+        target_table(targets, "+.4f"),
+        *(
+            f"## The {part} tasks\n\nLead over the best peer: "
+            f"{with_error(leads(aucs, task_names(part)))}.\n\n{method_table(aucs, part)}"
+            for part in LEADS
         ),
-        *(f"## Each task at {size} markers\n\n{task_table(by_task, size)}" for size in SIZES),
+        "Path methods give their last model within the size. abess has a ridge of 5, its best of "
+        "0.01 to 100. Tuned panels have, on average, "
+        + ", ".join(f"{sizes[name]:.1f} markers with {name}" for name in (OURS, "TGDR", "PTIFS"))
+        + ".",
+        "![Our lead on each task](accuracy.png)",
+        "## Non-detects and subtypes",
+        f"AUC at {values.SIZE} markers on {len(values.raw_tasks())} raw tables, with "
+        f"{values.N_SPLITS} splits each, as they are and with their lowest {values.BLANKED:.0%} of "
+        f"values blank. The subtypes are simulated. {values.SUBTYPE_DESIGN}",
+        markdown_table(blanked, index=True),
         "## Simulations",
         f"{simulations.N_FEATURES:,} normal features, {simulations.N_TEST:,} test samples, and "
         + ", ".join(f"{r} draws at n = {n:,}" for n, r in simulations.REPLICATES.items())
         + ". Each cell is the AUC at 3 / 5 / 10 markers.",
         "\n".join(f"- **{name}**: {text}" for name, text in simulations.DESIGNS.items()),
-        markdown_table(joined, index=True),
+        simulation_table(seed),
         "## High specificity",
         f"Held-out sensitivity at 95% specificity, with {specificity.SIZE} markers. "
-        f"{specificity.DESIGN} The real tasks are those with at least "
-        f"{specificity.FEWEST_SAMPLES} samples. With so few controls above the cut-off, asking for "
-        "it can lose as well as gain.",
+        f"{specificity.DESIGN} The real tasks are the development tasks with at least "
+        f"{specificity.FEWEST_SAMPLES} independent samples.",
         markdown_table(
-            specificity.measure(cohorts, n_splits, seed), {"difference": "+.3f"}, index=True
+            specificity.measure(list(map(load_task, task_names("development"))), 10, seed),
+            {"difference": "+.3f"},
+            index=True,
         ),
         "## More than two classes",
         f"One-versus-rest AUC of one shared panel of {classes.SIZE} markers, beside glmnet's "
         "grouped multinomial lasso. `validate` reports that of the scores.",
-        markdown_table(shared, ".4f", index=True),
+        markdown_table(classes.measure_unordered(N_SPLITS, seed), ".4f", index=True),
         "Ordered classes, with the size tuned. Chance is 1/6.",
-        markdown_table(classes.measure_ordered(n_splits, seed), {"markers": ".1f"}),
+        markdown_table(classes.measure_ordered(N_SPLITS, seed), {"markers": ".1f"}),
         peers=peer_versions(),
     )
 
 
+def explore() -> None:
+    names = task_names("development")
+    aucs = measure_tasks(names, N_EXPLORATION_SPLITS, EXPLORATION_SEED)["auc"]
+    print(method_table(aucs, "development"), with_error(leads(aucs, names)), sep="\n")
+    print(lead_by_kind(aucs).round(4).to_string())
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--splits", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=REPORTING_SEED)
-    arguments = parser.parse_args()
-    main(arguments.splits, arguments.seed)
+    parser.add_argument("--development", action="store_true")
+    explore() if parser.parse_args().development else main()

@@ -1,4 +1,4 @@
-"""Designs that the 15 tasks lack: a known truth, from 40 to 1,000 samples."""
+"""Designs that the real tasks lack: a known truth, from 40 to 1,000 samples."""
 
 import numpy as np
 import pandas as pd

@@ -38,10 +38,12 @@ def measure(tasks: list[Task], n_splits: int, seed: int) -> pd.DataFrame:
         ]
         for n in (150, 600)
     }
-    for task in tasks:
-        if len(task.y) >= FEWEST_SAMPLES:
-            X, splits = np.ascontiguousarray(task.X), task.splits(n_splits, seed)
-            found[task.name] = [_sensitivities(X, task.y, *split) for split in splits]
+    large = [task for task in tasks if len(task.y) >= FEWEST_SAMPLES and task.groups is None]
+    found[f"{len(large)} real tasks"] = [
+        _sensitivities(task.X.to_numpy(), task.y, *split)
+        for task in large
+        for split in task.splits(n_splits, seed)
+    ]
     means = {name: np.mean(pairs, axis=0) for name, pairs in found.items()}
     table = pd.DataFrame(means, ["default", "`--specificity 0.95`"]).T.rename_axis("data")
     return table.assign(difference=table.iloc[:, 1] - table.iloc[:, 0])

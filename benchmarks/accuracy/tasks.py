@@ -1,4 +1,4 @@
-"""Every method at every size on the 15 tasks, split by split."""
+"""Every method at every size on one task, split by split."""
 
 import numpy as np
 import pandas as pd
@@ -6,17 +6,17 @@ import pandas as pd
 from benchmarks.cohorts import Split, Task
 from benchmarks.peers import ACCURACY_PEERS, SIZES, fit_peer
 from rocpanel import PanelClassifier, PTIFSClassifier, TGDRClassifier, roc
-from rocpanel.estimators import BasePanel, LassoClassifier
+from rocpanel.estimators import BasePanel
 from rocpanel.fitting import tune
 
 OURS = "rocpanel"
-ON_EXPERT_VALUES = "rocpanel, on the expert's transform"
+LEVEL_REMOVED = "rocpanel, removing a level that differs by class"
+RIDGE = "ridge on all features"
 TUNED = 0  # in place of a size
 PEER_NAMES = {
     "lasso": "glmnet lasso",
-    "elastic_net": "glmnet elastic net",
-    "abess": "abess, best ridge",
-    "abess_small_ridge": "abess, small ridge",
+    "relaxed_lasso": "glmnet relaxed lasso",
+    "abess": "abess",
     "mrmr": "mRMR + ridge",
 }
 
@@ -38,10 +38,10 @@ def path_aucs(classifier: BasePanel, X, y, splits: list[Split], groups=None, siz
             yield number, size, roc.auc(y[test], formula.scores(values)[:, 0]), counts[point]
 
 
-def peer_aucs(peer: str, X, y, splits: list[Split]):
-    for size, fits in fit_peer(peer, X, y, splits).items():
+def peer_aucs(peer: str, X, y, splits: list[Split], sizes=SIZES):
+    for size, fits in fit_peer(peer, X, y, splits, sizes).items():
         for number, ((_, test), fit) in enumerate(zip(splits, fits, strict=True)):
-            yield number, size, roc.auc(y[test], fit.scores), len(fit.features)
+            yield number, size or TUNED, roc.auc(y[test], fit.scores), len(fit.features)
 
 
 def as_table(results: dict[str, list]) -> pd.DataFrame:
@@ -51,17 +51,20 @@ def as_table(results: dict[str, list]) -> pd.DataFrame:
 
 def measure(task: Task, n_splits: int, seed: int) -> pd.DataFrame:
     splits, expert = task.splits(n_splits, seed), task.expert_values()
+    # The peers keep a level that differs by class, so we do too. Whether a table holds counts,
+    # whose depth both sides remove, does not depend on the labels.
+    counts = any(level.is_depth for level in PanelClassifier().fit(task.X, task.y).levels_)
+    like_peers = {"normalise": "auto" if counts else "no"}
 
-    def ours(classifier, X=task.X, sizes=SIZES):
-        return list(path_aucs(classifier, X, task.y, splits, task.groups, sizes))
+    def ours(classifier, sizes=SIZES):
+        return list(path_aucs(classifier, task.X, task.y, splits, task.groups, sizes))
 
     results = {
-        OURS: ours(PanelClassifier(), sizes=range(1, 11)),
-        ON_EXPERT_VALUES: ours(PanelClassifier(log=False, counts=False), expert),
-        "TGDR": ours(TGDRClassifier(n_checkpoints=None)),
-        "PTIFS": ours(PTIFSClassifier()),
-        "lasso, on our log": ours(LassoClassifier()),
-        "lasso, on our log and squash": ours(LassoClassifier(squash=True)),
+        OURS: ours(PanelClassifier(**like_peers), range(1, 11)),
+        LEVEL_REMOVED: ours(PanelClassifier()),
+        "TGDR": ours(TGDRClassifier(n_checkpoints=None, **like_peers)),
+        "PTIFS": ours(PTIFSClassifier(**like_peers)),
+        RIDGE: list(peer_aucs("ridge", expert, task.y, splits, [None])),
     }
     for peer in ACCURACY_PEERS:
         results[PEER_NAMES[peer]] = list(peer_aucs(peer, expert, task.y, splits))
