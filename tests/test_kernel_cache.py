@@ -1,4 +1,6 @@
 import errno
+import importlib
+import sys
 
 import pytest
 from numba.core.caching import IndexDataCacheFile
@@ -42,3 +44,14 @@ def test_a_full_cache_is_done_without(cache, monkeypatch):
     monkeypatch.setattr(IndexDataCacheFile, "_save_data", full)
     assert not loads_from_the_cache()
     assert not list(cache.rglob("*.nbi"))
+
+
+def test_a_kernel_is_compiled_again_when_one_that_it_calls_has_changed(cache, monkeypatch):
+    monkeypatch.syspath_prepend(cache)
+    start = "from rocpanel.common.compiled import kernel\n"
+    (cache / "outer.py").write_text(start + "from inner import f\n@kernel\ndef g(): return f()")
+    for value in (1, 22):
+        (cache / "inner.py").write_text(start + f"@kernel\ndef f(): return {value}")
+        importlib.invalidate_caches()
+        assert importlib.import_module("outer").g() == value
+        del sys.modules["outer"], sys.modules["inner"]

@@ -44,7 +44,7 @@ def test_compilation_is_announced_once_and_only_when_it_happens(tmp_path, monkey
     assert announcements == ["first"]
 
 
-def test_a_kernel_uses_nothing_from_another_file_of_the_package():
+def test_a_kernel_uses_no_constant_from_another_file_of_the_package():
     """Numba would keep a stale copy of it after an upgrade."""
 
     def names_in(code):
@@ -62,6 +62,7 @@ def test_a_kernel_uses_nothing_from_another_file_of_the_package():
                 if isinstance(node, ast.ImportFrom) and node.module.startswith(rocpanel.__name__)
                 for alias in node.names
             }
+            imported = {name for name in imported if not is_jitted(getattr(module, name, None))}
             for own in vars(module).values():
                 if is_jitted(own) and own.__module__ == module.__name__:
                     n_kernels += 1

@@ -1,8 +1,8 @@
 """The settings under which the numerical code runs.
 
-Numba's cache notices a change only in a kernel's own file. So a kernel may call only kernels of
-that file, and use only its constants; Python code joins the files. Kernels are written as plain
-loops, since array expressions take several times longer to compile.
+A kernel may call the kernels that its file imports, but use only that file's own constants, since
+the cache would not notice a change in any other. Kernels are written as plain loops, since array
+expressions take several times longer to compile.
 """
 
 from collections.abc import Callable, Iterator

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache
+from numba.extending import is_jitted
 
 
 def keep_on_disk(dispatcher: Any) -> Any:
@@ -16,6 +17,17 @@ def keep_on_disk(dispatcher: Any) -> Any:
 
 class _ForgivingCache(FunctionCache):
     """The files are pickles, and a damaged pickle can raise any error."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)
+        # A kernel holds a copy of each kernel that it calls, and Numba watches only its own file.
+        imported = [
+            getattr(other, "_cache", None)
+            for other in function.__globals__.values()
+            if is_jitted(other) and other.__module__ != function.__module__
+        ]
+        caches = [self, *(cache for cache in imported if isinstance(cache, _ForgivingCache))]
+        self._cache_file._source_stamp = [cache._cache_file._source_stamp for cache in caches]
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:

@@ -21,15 +21,15 @@ _LARGEST_EXPONENT = 350.0
 class SingleFeatures:
     def __init__(self, problem: Problem, window: float) -> None:
         self._problem, self._weights = problem, problem.layout.weights
-        self._values = problem.z[problem.candidates] / window
+        self.values = problem.z[problem.candidates] / window
         self._powers = None
         if len(self._weights) ** 2 <= 4 * MOST_PAIRS_AT_ONCE:
-            in_range = np.abs(self._values).max() < _LARGEST_EXPONENT
-            self._powers = np.exp(self._values.T, order="C") if in_range else None
+            in_range = np.abs(self.values).max() < _LARGEST_EXPONENT
+            self._powers = np.exp(self.values.T, order="C") if in_range else None
 
     def aucs(self, among: Flags) -> Floats:
         """Each candidate's mean S((case - control) / window) over the pairs of rows in `among`."""
-        sums, n_pairs = np.zeros(len(self._values)), 0.0
+        sums, n_pairs = np.zeros(len(self.values)), 0.0
         for controls, cases in self._batches(among):
             n_pairs += self._weights[controls].sum() * self._weights[cases].sum()
             if self._powers is not None:
@@ -37,14 +37,14 @@ class SingleFeatures:
                 continue
             members = np.concatenate([controls, cases])
             chain = Chains(members, np.array([[0, len(controls), len(members)]]), np.ones(1))
-            sums += Objective(chain, self._weights).values(self._values[:, None])
+            sums += Objective(chain, self._weights).values(self.values[:, None])
         return sums / n_pairs if n_pairs else sums + 0.5
 
     def directions(self, aucs: Floats) -> Floats:
         """+1 where the cases' median is the higher. Where medians tie, as at zero, by the AUC."""
-        difference = np.zeros(len(self._values))
+        difference = np.zeros(len(self.values))
         for controls, cases in self._batches(self._problem.training):
-            low, high = (np.median(self._values[:, rows], axis=1) for rows in (controls, cases))
+            low, high = (np.median(self.values[:, rows], axis=1) for rows in (controls, cases))
             difference += len(controls) * len(cases) * (high - low)
         return np.where((difference > 0) | ((difference == 0) & (aucs >= 0.5)), 1.0, -1.0)
 

@@ -77,6 +77,7 @@ class PTIFS(Method):
         panels: dict[frozenset[int], Floats] = {}
         aucs: list[float] = []
         weights: Floats = np.zeros(len(signs))
+        slopes, pull = weights, np.empty((1, problem.z.shape[1]))
         while (stage := len(aucs)) < _STAGES_PER_TERM * most_terms and n_stored < _FULL_STORE:
             # Step (iii): the inactive feature that is best alone and on the misclassified.
             merits[list(active)] = -np.inf
@@ -88,9 +89,11 @@ class PTIFS(Method):
             if not stage:
                 anchor, weights[new] = new, signs[new]
 
-            trial, auc, members = self._refit(
-                problem, objective, weights, active, new, anchor, signs
-            )
+            # The others are at their best, so the newcomer's weight takes the sign of its slope.
+            members: frozenset[int] = frozenset()
+            if not stage or slopes[new] * signs[new] > 0:
+                refit = problem, objective, weights, active, new, anchor, signs
+                trial, auc, members = self._refit(*refit)
             if new not in members or members in panels:
                 events.append((stage, new, CYCLE if new in members else STORED))
                 merits[new], n_stored = -np.inf, n_stored + 1
@@ -103,6 +106,8 @@ class PTIFS(Method):
             # Step (ii): how each feature does on the samples that this panel gets wrong.
             terms = np.flatnonzero(weights)
             scores = weights[terms] @ problem.z[problem.candidates[terms]]
+            objective(scores[None] / self.window, pull)
+            slopes = single.values @ pull[0]
             wrong = _misclassified(scores, problem.layout.bounds, problem.training)
             if not wrong.any():
                 break

@@ -13,6 +13,7 @@ from rocpanel.methods.base import Method, Problem, SolutionPath
 from rocpanel.methods.plateau import plateau_centre
 from rocpanel.methods.sigma import SigmaRule, sigma_by_rule
 from rocpanel.objectives import Objective
+from rocpanel.objectives.smoothed import evaluate
 from rocpanel.preprocess.screening import Screen
 
 # A tau whose CV score is within this of the best is comparable with it.
@@ -96,15 +97,11 @@ class TGDR(Method):
             step = sigma**2 * n_scores * _STEP / max(_step(*state, tau, 0.0)[1], 1)
         else:
             step = self.step
-        path, largest, rate = [], [], step / sigma**2
-        for n_steps in np.diff(self.steps, prepend=0).tolist():
-            for _ in range(n_steps):
-                objective(scores, pull)
-                largest.append(_step(*state, tau, rate)[0])
-            path.append(weights.copy())
-        coefficients = sigma * np.array(path)
+        path, largest = np.empty((len(self.steps), *weights.shape)), np.empty(self.max_steps)
+        _run(objective.parts, state, tau, step / sigma**2, self.steps, path, largest)
+        coefficients = sigma * path
         coefficients[:, anchors, np.arange(n_scores)] = signs  # exactly, and not as rounded
-        return coefficients, np.array(largest) / sigma, step
+        return coefficients, largest / sigma, step
 
     def best_points(self, cv_scores: Floats, n_rows: int) -> Ints:
         """For each tau, the centre of its CV curve's plateau; with the paper's score, the top."""
@@ -136,6 +133,36 @@ class TGDR(Method):
 
 
 @kernel
+def _run(
+    parts: tuple, state: tuple, tau: float, rate: float, steps: Ints, path: Floats, largest: Floats
+) -> None:
+    """Fill in the weights at each of `steps`, and the largest gradient at every step."""
+    by_row, weights, done = state[3], state[4], 0
+    for point in range(len(steps)):
+        while done < steps[point]:
+            evaluate(*parts, by_row[_SCORES], by_row[_PULL])
+            largest[done] = _step(*state, tau, rate)[0]
+            done += 1
+        for c in range(len(weights)):
+            for k in range(weights.shape[1]):
+                path[point, c, k] = weights[c, k]
+
+
+@kernel
+def _limits_of_growth(pull: Floats, last: Floats, n_rows: int) -> tuple[float, float]:
+    """The a and b with which no gradient exceeds a times its last, plus b. Updates `last`."""
+    along, length, moved = 1e-300, 1e-300, 0.0
+    for i in range(len(pull)):
+        along += pull[i] * last[i]
+        length += last[i] ** 2
+    kept = max(along / length, 1e-3)
+    for i in range(len(pull)):
+        moved += (pull[i] - kept * last[i]) ** 2
+        last[i] = pull[i]
+    return kept * (1 + 1e-12), np.sqrt(moved * n_rows) * (1 + 1e-9)  # a term is up to sqrt(n) long
+
+
+@kernel
 def _step(
     z: Floats,
     candidates: Ints,
@@ -149,20 +176,18 @@ def _step(
 ) -> tuple[float, int]:
     """Move the forced candidates, and those whose gradient is at least tau times the largest.
 
-    Returns the largest gradient and the number moved. A gradient is z_j . pull, so it has grown by
-    at most |z_j| times the change in the pull. `bounds` keeps that limit for each candidate. While
-    it stays under the threshold, the gradient need not be computed, and the path is the same.
+    Returns the largest gradient and the number moved. A gradient is z_j . pull, so the change in
+    the pull limits its growth. `bounds` keeps that limit for each candidate. While it stays under
+    the threshold, the gradient need not be computed, and the path is the same.
     """
-    pull, last_pull, moved = by_row[_PULL], by_row[_LAST_PULL], 0.0
-    for k in range(len(pull)):
-        for i in range(z.shape[1]):
-            moved += (pull[k, i] - last_pull[k, i]) ** 2
-            last_pull[k, i] = pull[k, i]
-    growth = np.sqrt(moved * z.shape[1]) * (1 + 1e-9)  # a term's length is at most sqrt(n)
+    pull, leader = by_row[_PULL], bounds.argmax()
+    kept, growth = _limits_of_growth(pull.reshape(-1), by_row[_LAST_PULL].reshape(-1), z.shape[1])
     gradient, fresh = np.empty(weights.shape), np.empty(len(bounds), np.int64)
     top, n_fresh, n_moved = 0.0, 0, 0
-    for c in range(len(bounds)):
-        bounds[c] += growth
+    for visit in range(len(bounds)):
+        # The likeliest leader goes first, so that the threshold is high from the start.
+        c = leader if not visit else 0 if visit == leader else visit
+        bounds[c] = kept * bounds[c] + growth
         if bounds[c] >= tau * top or c < n_forced:
             squares = 0.0
             for k in range(len(pull)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.compiled import kernel
-from rocpanel.objectives.smoothed import Objective
+from rocpanel.objectives.smoothed import Objective, evaluate
 
 # About the curvature of a smoothed AUC along one standardised term: the first step's scale.
 TYPICAL_CURVATURE = 0.05
@@ -40,26 +40,38 @@ def maximise(
     `weights` is terms x scores, in units of sigma. A term with an infinite ridge is held where it
     is. Returns the objective without the penalty, and with it.
     """
-    scores, pull = np.empty((2, weights.shape[1], z.shape[1]))
-    search = _new_search(ridge, weights.shape[1])
     # A held term fixes the scale already.
     spread = PARTIAL_SPREAD if objective.tail and ridge.max() < np.inf else 0.0
+    return _climb(objective.parts, z, terms, weights, ridge, spread, most_steps)
+
+
+@kernel
+def _climb(
+    parts: tuple, z: Floats, terms: Ints, weights: Floats, ridge: Floats, spread: float, steps: int
+) -> tuple[float, float]:
+    shape, flat = (weights.shape[1], z.shape[1]), weights.reshape(weights.size)
+    scores, pull, search = np.empty(shape), np.empty(shape), _new_search(ridge, shape[0])
     plain, best, promised = 0.0, -np.inf, 0.0
-    for step in range(most_steps + 1):
+    for step in range(steps + 1):
         penalty = _score(z, terms, weights, search, spread, scores)
-        value = objective(scores, pull)
+        value = evaluate(*parts, scores, pull)
         if value - penalty < best + _SUFFICIENT_RISE * promised:
             # Too far: take half the move back, or at the last step all of it.
-            kept = 0.5 if step < most_steps else 0.0
-            weights -= (1 - kept) * search[_MOVE].reshape(weights.shape)
-            search[_MOVE] *= kept
+            kept = 0.5 if step < steps else 0.0
+            for a in range(len(flat)):
+                flat[a] -= (1 - kept) * search[_MOVE, a]
+                search[_MOVE, a] *= kept
             promised *= kept
             continue
         plain, best = value, value - penalty
-        if step == most_steps:
+        if step == steps:
             break
         if spread:  # leave out the part of the gradient that would only change the spread
-            pull -= scores * ((np.vdot(pull, scores) - 2 * penalty) / (z.shape[1] * spread**2))
+            outwards = -2 * penalty
+            for i in range(shape[1]):
+                outwards += pull[0, i] * scores[0, i]
+            for i in range(shape[1]):
+                pull[0, i] -= scores[0, i] * outwards / (shape[1] * spread**2)
         promised = _advance(z, terms, weights, search, pull)
         if promised < _CONVERGED:
             break

@@ -37,26 +37,27 @@ class Objective:
     """Call it with scores (scores x samples, in units of sigma) and an array for the gradient.
 
     `sample_weights` are those with which the chains were weighted. With a `tail`, only that share
-    of each chain's first set counts, from the top: this makes an AUC a partial AUC.
+    of each chain's first set counts, from the top: this makes an AUC a partial AUC. A kernel
+    calls `evaluate(*parts, scores, gradient)`.
     """
 
     def __init__(self, chains: Chains, sample_weights: Floats, tail: float | None = None) -> None:
         table = np.empty((_STARTING + 1, len(chains.members)))
         table[_OWN_WEIGHT] = sample_weights[chains.members]
         self.tail, self.tuple_weight = tail, float(chains.weights[0]) / (tail or 1)
-        self._fixed = chains.members, chains.edges, chains.weights / (tail or 1), tail, table
+        self.parts = chains.members, chains.edges, chains.weights / (tail or 1), tail, table
 
     def __call__(self, scores: Floats, gradient: Floats) -> float:
-        return _evaluate(*self._fixed, scores, gradient)
+        return evaluate(*self.parts, scores, gradient)
 
     def values(self, many: Floats) -> Floats:
         """The value for each of `many` sets of scores."""
         unused = np.empty(many.shape[1:])
-        return np.array([_evaluate(*self._fixed, scores, unused) for scores in many])
+        return np.array([evaluate(*self.parts, scores, unused) for scores in many])
 
 
 @kernel
-def _evaluate(
+def evaluate(
     members: Ints,
     edges: Ints,
     weights: Floats,
