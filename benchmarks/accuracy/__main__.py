@@ -93,7 +93,10 @@ def main(seed: int = REPORTING_SEED) -> None:
     kinds, blanked = lead_by_kind(aucs), measure_values(seed)
     losses = blanked.iloc[0] - blanked.iloc[1]
     targets = [
-        *((f"Lead, {part} tasks", leads(aucs, task_names(part)).mean(), LEADS[part]) for part in LEADS),
+        *(
+            (f"Lead, {part} tasks", leads(aucs, task_names(part)).mean(), LEADS[part])
+            for part in LEADS
+        ),
         *((f"Lead, all tasks of {kind}", lead, -0.01) for kind, lead in kinds.items()),
         ("Half the release's loss to blanks, less ours", losses.iloc[1] / 2 - losses["now"], 0),
         ("Subtypes: sensitivity at 95% specificity", blanked["now"].iloc[-1], 0.5),
@@ -146,7 +149,7 @@ def main(seed: int = REPORTING_SEED) -> None:
         f"One-versus-rest AUC of one shared panel of {classes.SIZE} markers, beside glmnet's "
         "grouped multinomial lasso. `validate` reports that of the scores.",
         markdown_table(classes.measure_unordered(N_SPLITS, seed), ".4f", index=True),
-        "Ordered classes, with the size tuned. Chance is 1/6.",
+        "Ordered classes, with the size tuned and `--normalise no`. Chance is 1/6.",
         markdown_table(classes.measure_ordered(N_SPLITS, seed), {"markers": ".1f"}),
         peers=peer_versions(),
     )

@@ -39,7 +39,7 @@ def measure_ordered(n_splits: int, seed: int) -> pd.DataFrame:
         values, sheet = load_cohort(name)
         for label, method in (("default", PanelClassifier), ("TGDR", TGDRClassifier)):
             result = validate(
-                method(order=order),
+                method(order=order, normalise="no"),
                 values,
                 sheet["label"],
                 n_splits=n_splits,

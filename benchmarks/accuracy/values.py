@@ -14,6 +14,8 @@ SUBTYPE_DESIGN = (
     "Among 1,000 features, three are each raised by 4 SD in their own 30% of cases. There are "
     f"100 training samples, and {SUBTYPE_DRAWS} draws."
 )
+# The release keeps a level that differs by class, so both do.
+_KEEP_LEVEL = {"normalise": "no"} if "normalise" in PanelClassifier().get_params() else {}
 
 
 def raw_tasks() -> list[str]:
@@ -37,7 +39,8 @@ def blanking(names: list[str], seed: int) -> dict[str, float]:
             values = np.where(limit < X, X, np.nan)
             for train, test in task.splits(N_SPLITS, seed):
                 groups = None if task.groups is None else task.groups[train]
-                panel = PanelClassifier(n_markers=SIZE).fit(values[train], y[train], groups=groups)
+                panel = PanelClassifier(n_markers=SIZE, **_KEEP_LEVEL)
+                panel.fit(values[train], y[train], groups=groups)
                 scores = panel.decision_function(values[test])
                 found.setdefault(name, []).append(roc_auc_score(y[test], scores))
     return {name: np.mean(aucs) for name, aucs in found.items()}

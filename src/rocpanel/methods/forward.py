@@ -9,6 +9,7 @@ from rocpanel.common.arrays import Floats, Ints
 from rocpanel.methods.base import Method, Problem, SolutionPath
 from rocpanel.methods.binormal import select, start_search
 from rocpanel.methods.partial import select_for_partial_auc
+from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.screening import Screen
 
 # With n samples and p features, marker k has a ridge of (16 + 2 k) log(p) / n. The best of more
@@ -53,23 +54,31 @@ class Forward(Method):
     def path(self, problem: Problem) -> SolutionPath:
         layout, candidates, n_covariates = problem.layout, problem.candidates, problem.n_covariates
         shares, contrasts = layout.shares[problem.fold], layout.contrasts[problem.fold]
-        per_sample = float(shares @ shares)  # one over the effective number of samples
-        luck = math.log(max(problem.ranking.n_eligible, _FEWEST_FEATURES_COUNTED)) * per_sample
-        ridges = luck * (
-            _RIDGE_BASE + _RIDGE_PER_MARKER * np.arange(1 - n_covariates, self.size + 1)
-        )
-        ridges[:n_covariates] = _COVARIATE_RIDGE * per_sample
+        n_features = problem.ranking.n_eligible
+        ridges, chance = self.penalties(layout, problem.fold, n_features, n_covariates)
         search = start_search(
             problem.z, candidates, layout.batch_bounds, shares, contrasts, len(ridges)
         )
         may_be_empty = self.tune and 0 < n_covariates == problem.n_forced
         path = np.zeros((self.size + may_be_empty, len(candidates), len(contrasts)))
-        chance = 2 * luck  # the gain of the best of p noise features
         if problem.tail is None:
             select(search, problem.n_forced, ridges, chance, path)
         else:
             select_for_partial_auc(search, problem, ridges, chance, path)
         return SolutionPath(path)
+
+    def penalties(
+        self, layout: Layout, fold: int, n_features: int, n_covariates: int
+    ) -> tuple[Floats, float]:
+        """The ridge of each term in turn, and the gain of the best of that many noise features."""
+        shares = layout.shares[fold]
+        per_sample = float(shares @ shares)  # one over the effective number of samples
+        luck = math.log(max(n_features, _FEWEST_FEATURES_COUNTED)) * per_sample
+        places = np.arange(1 - n_covariates, self.size + 1)
+        ridges = luck * (_RIDGE_BASE + _RIDGE_PER_MARKER * places)
+        ridges /= max(len(layout.targets) - 1, 1)  # several scores share one marker's luck
+        ridges[:n_covariates] = _COVARIATE_RIDGE * per_sample
+        return ridges, 2 * luck
 
     def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         """The mean of the sizes, each weighted by how likely it is to be the best.
