@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from rocpanel import InputError, PanelClassifier, PanelWarning, analyse, evaluate, read_study
+from rocpanel.model import load_model, save_model
 from tests.studies import study_from
 from tests.validation.studies import run
 
@@ -159,3 +160,70 @@ def test_a_new_cohort_does_not_credit_noise_markers_for_a_covariate():
 
     assert level(0).headline.endswith("the markers add to the clinical covariates (age).")
     assert (level(0).level, level(1).level) == ("no_added_value", "evidence")
+
+
+def test_rare_cases_are_found_as_often_as_controls_are_cleared():
+    X, y = table(y=1 * (np.arange(1500) < 15), shift=0.9, n_features=6)
+    result, released = (
+        run(X, y, PanelClassifier(cut_off=rule)) for rule in ("balanced", "probability")
+    )
+    assert result.sensitivity == pytest.approx(result.specificity, abs=0.15)
+    assert released.sensitivity < 0.15
+    assert check(released.verdict, "calls").result == "failed"
+
+
+def test_many_weak_markers_are_a_signal_that_no_small_panel_holds():
+    found = verdict(
+        study_from(*table(100, 1000, shift=0.25, n_true=200), CLASSES),
+    )
+    assert (found.level, found.headline) == (
+        "diffuse",
+        "There is a signal, but no small panel holds it.",
+    )
+    assert verdict(study_from(*table(100, 600), CLASSES)).level == "no_evidence"
+
+
+@pytest.fixture(scope="module")
+def model():
+    return analyse(
+        study_from(*table(200, shift=1.2), CLASSES), PanelClassifier(n_markers=3), **QUICK
+    ).model
+
+
+def test_a_model_knows_its_training_samples_and_repeats_its_verdict(tmp_path):
+    X, y = table()
+    save_model(
+        analyse(study_from(X, y, CLASSES), PanelClassifier(n_markers=1), **QUICK).model,
+        tmp_path / "m.json",
+    )
+    model, new = load_model(tmp_path / "m.json"), table(seed=1)[0]
+    mixed = pd.concat([X[:10], new[10:]], ignore_index=True).astype("float32")
+    for given, count in ((X, 80), (X[model.markers][::-1], 80), (mixed, 10)):
+        with pytest.raises(InputError, match=f"trained on {count} of these 80"):
+            evaluate(model, given, y)
+    with pytest.warns(PanelWarning, match="concluded: There is no evidence of a usable panel"):
+        model.score(new)
+    assert evaluate(model, new, y).notes[-1].endswith("no evidence of a usable panel.")
+
+
+@pytest.mark.parametrize("factor", [2, 3])
+def test_scaled_values_keep_the_ranking_and_lose_the_calls(model, factor):
+    X, y = table(200, shift=1.2, seed=1)
+    assert evaluate(model, X, y).verdict.level == "evidence"
+    with warnings.catch_warnings(action="ignore", category=PanelWarning):
+        found = evaluate(model, factor * X, y)
+    assert found.verdict.headline == "The ranking holds in this cohort, but the calls do not."
+    assert "`rocpanel transfer`" in check(found.verdict, "transfer").detail
+    assert "logged" not in " ".join(found.warnings)
+
+
+@pytest.mark.parametrize("changed", [["m0"], ["m0", "m1", "m2"]])
+def test_scoring_warns_of_other_units_as_evaluating_does(model, changed):
+    X, y = table(shift=1.2, seed=1)
+    X[changed] /= 20
+    with pytest.warns(
+        PanelWarning, match="times those in training|training means.*: m0"
+    ) as scoring:
+        model.score(X)
+    with pytest.warns(PanelWarning):
+        assert str(scoring[0].message) in evaluate(model, X, y).warnings

@@ -17,8 +17,8 @@ N_SIDE_SPLITS = 200
 N_GENES = 500
 SIGMA_FACTORS = (1, 0.1, 0.01)
 # The paper's order of steps: the genes come screened and logged, the anchor first.
-SCREENED = TGDRClassifier(anchor=0, screen=None, log=False)
-FILTERING = TGDRClassifier(log=True, **GeneFilter().get_params())
+SCREENED = TGDRClassifier(cut_off="probability", anchor=0, screen=None, log=False)
+FILTERING = TGDRClassifier(cut_off="probability", log=True, **GeneFilter().get_params())
 PAPER_CONSTANTS = {"step": 1e-4, "cv_score": "paper"}
 # One step size for every tau, small enough for tau = 0, so that their step counts compare.
 TAU_OPTIONS = {"tau": (0, 0.2, 0.4, 0.6, 0.8, 1), "step": 0.005, "max_steps": 20_000}
@@ -41,7 +41,9 @@ class Microarray:
 
 def colon() -> Microarray:
     X, sheet = load_cohort("colon_alon")
-    return _study(X, X, (sheet["label"] == "tumor").to_numpy(int), TGDRClassifier())
+    return _study(
+        X, X, (sheet["label"] == "tumor").to_numpy(int), TGDRClassifier(cut_off="probability")
+    )
 
 
 def estrogen() -> Microarray:

@@ -17,15 +17,20 @@ LAMBDA_SETTING = {"fraction": 0.05, "shift": 1.5, "correlation": 0.0}
 def grid_2005() -> pd.DataFrame:
     """A row for each data set of each setting."""
     return pd.concat(
-        _ma_huang(TGDRClassifier(), setting, N_DATA_SETS_2005).assign(**setting)
+        _ma_huang(TGDRClassifier(cut_off="probability"), setting, N_DATA_SETS_2005).assign(
+            **setting
+        )
         for setting in simulate.MA_HUANG_SETTINGS
     )
 
 
 def grid_2007() -> pd.DataFrame:
     """A row for each replicate of each setting, for each method."""
-    methods = {"PTIFS": PTIFSClassifier()}
-    methods |= {f"TGDR{limit}": TGDRClassifier(max_steps=limit) for limit in STEP_LIMITS}
+    methods = {"PTIFS": PTIFSClassifier(cut_off="probability")}
+    methods |= {
+        f"TGDR{limit}": TGDRClassifier(cut_off="probability", max_steps=limit)
+        for limit in STEP_LIMITS
+    }
     return pd.concat(
         _wang(estimator, setting, N_REPLICATES_2007).assign(method=name, **setting)
         for setting in simulate.WANG_SETTINGS
@@ -37,7 +42,9 @@ def lambda_sweep() -> pd.DataFrame:
     """The mean of each measure, by lambda."""
     means = {
         weight: _wang(
-            PTIFSClassifier(misclassified_weight=float(weight)), LAMBDA_SETTING, N_REPLICATES_2007
+            PTIFSClassifier(cut_off="probability", misclassified_weight=float(weight)),
+            LAMBDA_SETTING,
+            N_REPLICATES_2007,
         ).mean()
         for weight in LAMBDAS
     }

@@ -11,9 +11,9 @@ N_SPLITS = 1000
 # TGDR's 500 steps on these samples would otherwise take longer than all the rest of the page.
 N_TGDR_SPLITS = 200
 METHODS = {
-    "PTIFS": (PTIFSClassifier(), N_SPLITS),
-    "TGDR(0.5)": (TGDRClassifier(tau=0.5, max_steps=500), N_TGDR_SPLITS),
-    "TGDR(1.0)": (TGDRClassifier(tau=1.0, max_steps=500), N_TGDR_SPLITS),
+    "PTIFS": (PTIFSClassifier(cut_off="probability"), N_SPLITS),
+    "TGDR(0.5)": (TGDRClassifier(cut_off="probability", tau=0.5, max_steps=500), N_TGDR_SPLITS),
+    "TGDR(1.0)": (TGDRClassifier(cut_off="probability", tau=1.0, max_steps=500), N_TGDR_SPLITS),
 }
 # Controls, then cases; a plus pools groups.
 COMPARISONS = (

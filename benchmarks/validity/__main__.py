@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from benchmarks import kept
 from benchmarks.cohorts import REPORTING_SEED
 from benchmarks.pages import write_page
-from benchmarks.validity import measurements, page
+from benchmarks.validity import measurements, page, traps
 from benchmarks.validity.designs import METHODS, Design
 
 # Each row is a design and its number of data sets.
@@ -23,6 +23,8 @@ NOISE = [
     (Design("20 against 20", (20, 20), method="PTIFS"), 200),
     (Design("40 against 40, a site effect only", (40, 40), "sites"), 200),
     (Design("30 against 30, a real covariate only", (30, 30), "covariate"), 200),
+    (Design("30 against 30, the lowest 40% blank", (30, 30), "censored"), 200),
+    (Design("30 against 30, cases loaded 1.5 times", (30, 30), "loading"), 200),
 ]
 SHIFTS = {20: (0, 0.81, 1.12, 1.53), 100: (0, 0.57, 0.88, 1.35)}
 COVERAGE = [
@@ -37,6 +39,7 @@ OTHER_COVERAGE = [
         Design("20 against 20, in duplicate", (20, 20), "replicates", 0.85),
         Design("20 matched pairs", (20, 20), "pairs", 0.85),
         Design("40 against 40, within sites", (40, 40), "sites", 1.0),
+        Design("n = 60, 5,000 correlated features", (30, 30), "correlated", 1.2, n_features=5000),
         *(Design("3 classes of 20", (20,) * 3, "unordered", d, 2) for d in (0, 1.1)),
         *(Design("3 ordered classes of 20", (20,) * 3, "ordered", d) for d in (0, 0.7, 1.3)),
     )
@@ -46,12 +49,34 @@ CUT_OFF = [
     for method in METHODS
     for shift in (0, 0.65, 1.0)
 ]
+DISCOVERIES = [
+    (Design(name, sizes, kind, 1.0, n_true=50, n_features=1000), 100)
+    for name, sizes, kind in (
+        ("30 against 30", (30, 30), "plain"),
+        ("Correlated features", (30, 30), "correlated"),
+        ("In duplicate", (30, 30), "replicates"),
+        ("Matched pairs", (30, 30), "pairs"),
+        ("60 against 60, within sites", (60, 60), "sites"),
+        ("The lowest 40% blank", (30, 30), "censored"),
+        ("Cases loaded 1.5 times", (30, 30), "loading"),
+        ("Mostly zeros, 20 cases and 200 controls", (200, 20), "sparse"),
+    )
+]
 SECTIONS = {
+    "false_claims": (traps.false_claims, [(name, 150) for name in traps.TRAPS]),
+    "added_value": (traps.added_value, [(gain, 100) for gain in (0, 0.015, 0.035)]),
+    "discoveries": (traps.discoveries, DISCOVERIES),
     "noise": (measurements.on_noise, NOISE),
     "coverage": (measurements.coverage, COVERAGE),
     "cut_off": (measurements.specificity_reached, CUT_OFF),
     "other": (measurements.coverage, OTHER_COVERAGE),
 }
+
+
+def _heading(design: Design | str | float) -> dict[str, str]:
+    if isinstance(design, Design):
+        return {"design": design.name, "kind": design.kind, "method": design.method}
+    return {"design": design if isinstance(design, str) else f"A true gain of {design:g}"}
 
 
 def main() -> None:
@@ -63,7 +88,9 @@ def main() -> None:
     options = parser.parse_args()
 
     here, tables = Path(__file__).parent, {}
-    memory = kept.memory("validity", here / "designs.py", here / "measurements.py")
+    memory = kept.memory(
+        "validity", here / "designs.py", here / "measurements.py", here / "traps.py"
+    )
     for section in options.only:
         measure, rows = SECTIONS[section]
         rows = [(design, max(round(n_sets * options.share), 1)) for design, n_sets in rows]
@@ -71,8 +98,7 @@ def main() -> None:
             delayed(memory.cache(measure))(*row, options.seed) for row in rows
         )
         tables[section] = pd.DataFrame(
-            {"design": design.name, "kind": design.kind, "method": design.method, "sets": n_sets}
-            | figures
+            _heading(design) | {"sets": n_sets} | figures
             for (design, n_sets), figures in zip(rows, found, strict=True)
         )
         print(tables[section].round(3).to_string(index=False), file=sys.stderr, flush=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from rocpanel import PanelClassifier, PTIFSClassifier, TGDRClassifier
 
@@ -15,8 +16,25 @@ REPLICATE_SHARE, PAIR_SHARE = 0.8, 0.5
 # How many of each class are at its own site, and how far the sites differ on how many features.
 SITE_TIE, SITE_SHIFT, SITE_FEATURES = 0.9, 1.5, 10
 COVARIATE_SHIFT = 1.2
+# The share of values under the limit of detection; and the cases' loading, with its spread as a
+# log.
+CENSORED, LOADING, LOADING_SD = 0.4, 1.5, 0.2
+# Features in runs of this many share this much of their variance, where a design is "correlated".
+MODULE_SIZE, MODULE_SHARE = 50, 0.5
 
-DesignKind = Literal["plain", "replicates", "pairs", "sites", "covariate", "unordered", "ordered"]
+DesignKind = Literal[
+    "plain",
+    "replicates",
+    "pairs",
+    "sites",
+    "covariate",
+    "unordered",
+    "ordered",
+    "censored",
+    "loading",
+    "correlated",
+    "sparse",
+]
 
 
 class Cohort(NamedTuple):
@@ -36,12 +54,13 @@ class Design:
     shift: float = 0.0
     n_true: int = 5
     method: str = "default"
+    n_features: int = N_FEATURES
 
     def classifier(self, **options):
         if self.kind == "ordered":
             options["order"] = range(len(self.sizes))
         if self.kind == "covariate":
-            options["covariates"] = N_FEATURES
+            options["covariates"] = self.n_features
         return METHODS[self.method](**options)
 
     def at_training_size(self) -> "Design":
@@ -59,13 +78,17 @@ class Design:
             y, groups = y.repeat(2), np.arange(len(y)).repeat(2)
         elif self.kind == "pairs":
             groups = np.tile(np.arange(self.sizes[0]), 2)
-        X = rng.standard_normal((len(y), N_FEATURES))
+        X = rng.standard_normal((len(y), self.n_features))
         if groups is not None:
             share = REPLICATE_SHARE if self.kind == "replicates" else PAIR_SHARE
-            shared = rng.standard_normal((groups.max() + 1, N_FEATURES))[groups]
+            shared = rng.standard_normal((groups.max() + 1, self.n_features))[groups]
             X = np.sqrt(share) * shared + np.sqrt(1 - share) * X
+        if self.kind == "correlated":
+            n_modules = self.n_features // MODULE_SIZE
+            shared = np.tile(rng.standard_normal((len(y), n_modules)), MODULE_SIZE)
+            X = np.sqrt(MODULE_SHARE) * shared + np.sqrt(1 - MODULE_SHARE) * X
         if self.kind == "unordered":
-            X += self.shift * (np.arange(N_FEATURES) // self.n_true == y[:, None])
+            X += self.shift * (np.arange(self.n_features) // self.n_true == y[:, None])
         else:
             X[:, : self.n_true] += self.shift * y[:, None]
         if self.kind == "sites":
@@ -74,4 +97,11 @@ class Design:
             X[:, -SITE_FEATURES:] += SITE_SHIFT * batches[:, None]
         if self.kind == "covariate":
             X = np.column_stack([X, rng.standard_normal(len(y)) + COVARIATE_SHIFT * y])
+        if self.kind == "loading":
+            levels = np.log(LOADING) * y + LOADING_SD * rng.standard_normal(len(y))
+            X = np.exp(X / 2 + levels[:, None] + 8)
+        if self.kind == "censored":
+            X = np.where(ndtri(CENSORED) > X, np.nan, np.exp(X + 8))
+        if self.kind == "sparse":
+            X = np.maximum(X - np.linspace(0, 2.2, self.n_features), 0)
         return Cohort(X, y, groups, batches)

@@ -15,12 +15,12 @@ TRUTH_FITS, FRESH_PER_CLASS = 300, 200
 SPECIFICITY = 0.9
 
 
-def _generator(design: Design, seed: int, purpose: int) -> np.random.Generator:
+def generator(design: Design, seed: int, purpose: int) -> np.random.Generator:
     return np.random.default_rng([seed, purpose, zlib.crc32(repr(design).encode())])
 
 
 def _validations(design: Design, n_sets: int, seed: int, **options) -> Iterator[ValidationResult]:
-    rng = _generator(design, seed, 0)
+    rng = generator(design, seed, 0)
     for _ in range(n_sets):
         X, y, groups, batches = design.draw(rng)
         yield validate(
@@ -45,7 +45,7 @@ def _estimate(result: ValidationResult) -> tuple[float, float, float]:
 
 def _on_fresh_samples(design: Design, n_fits: int, seed: int, **options) -> np.ndarray:
     """A row a fit to a new study: its AUC on new samples, then the share right in each class."""
-    rng, population = _generator(design, seed, 1), design.population(FRESH_PER_CLASS)
+    rng, population = generator(design, seed, 1), design.population(FRESH_PER_CLASS)
     rows = []
     for _ in range(n_fits):
         X, y, groups, batches = design.draw(rng)

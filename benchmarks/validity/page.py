@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.pages import markdown_table
-from benchmarks.validity import designs
+from benchmarks.validity import designs, traps
 from benchmarks.validity import measurements as settings
 
 HEADINGS = {
@@ -24,13 +24,22 @@ HEADINGS = {
     "specificity": "Mean specificity",
     "tenth": "Its 10th percentile",
     "sensitivity": "Mean sensitivity",
+    "stopped": "Run stopped",
+    "likelihood_ratio": "Likelihood-ratio test",
+    "false_share": "False among those found",
+    "found_share": "True ones found",
     "met": "Target met",
 }
-SHARES = "significant evidence coverage too_high rates specificity tenth sensitivity"
+SHARES = (
+    "significant evidence coverage too_high rates specificity tenth sensitivity stopped "
+    "likelihood_ratio false_share found_share"
+)
 
 
 def _table(table: pd.DataFrame, met: pd.Series, *dropped: str) -> str:
-    shown = table.drop(columns=["kind", *dropped]).assign(met=np.where(met, "yes", "**no**"))
+    shown = table.drop(columns=["kind", *dropped], errors="ignore").assign(
+        met=np.where(met, "yes", "**no**")
+    )
     formats = {HEADINGS[name]: ".1%" for name in SHARES.split()}
     return markdown_table(shown.rename(columns=HEADINGS), formats)
 
@@ -38,11 +47,9 @@ def _table(table: pd.DataFrame, met: pd.Series, *dropped: str) -> str:
 def _noise(table: pd.DataFrame) -> list[str]:
     full = table["sets"] >= 500
     most, leeway = np.where(full, 0.08, 0.1), np.where(full, 0.015, 0.02)
-    # With a real covariate the model is no noise; only a claim for the markers would be false.
-    met = (table["evidence"] <= most) & (
-        (table["kind"] == "covariate")
-        | ((table["significant"] <= most) & ((table["auc"] - 0.5).abs() <= leeway))
-    )
+    # A real covariate gives a real AUC; only a claim for the markers would be false.
+    at_chance = (table["kind"] == "covariate") | ((table["auc"] - 0.5).abs() <= leeway)
+    met = (table["evidence"] <= most) & (table["significant"] <= most) & at_chance
     return [
         "## No signal in the markers",
         f"Each data set gets {settings.NOISE_SPLITS} splits, and {settings.PERMUTATIONS} "
@@ -51,9 +58,32 @@ def _noise(table: pd.DataFrame) -> list[str]:
         "p <= 0.05 in at most 8% of 500 data sets with a mean AUC within 0.015 of 0.5, or in 10% "
         "of 200 and within 0.02.",
         _table(table, met),
-        "With sites, the AUC is the one within sites. With a real covariate, the AUC and p are the "
-        "whole model's and should show it; the target there is on the verdict alone, which must "
-        "not credit the markers.",
+        "With sites, the AUC is the one within sites. With a real covariate, it is the whole "
+        "model's, and p is for the markers given the covariate.",
+    ]
+
+
+def _claims(false_claims: pd.DataFrame, added_value: pd.DataFrame) -> list[str]:
+    # Without a gain the claim is false. With the largest it is to be made in over half.
+    met = [added_value["evidence"].iloc[0] <= 0.08, True, added_value["evidence"].iloc[-1] > 0.5]
+    return [
+        "## Traps for the verdict",
+        "In each design a claim of evidence would be false. The target is at most 8% of them.",
+        _table(false_claims, false_claims["evidence"] <= 0.08),
+        f"Added value: {traps.N_FOR_POWER} samples, a covariate with an AUC of 0.80, and "
+        f"{traps.N_CANDIDATES} candidates of which one raises it. The permutations have "
+        f"{traps.SPLITS_FOR_POWER} splits each. The likelihood-ratio test is of all the candidates "
+        "in a logistic regression, which is the true model here.",
+        _table(added_value, np.array(met)),
+    ]
+
+
+def _discoveries(table: pd.DataFrame) -> list[str]:
+    return [
+        "## q-values",
+        "Of 1,000 features, 50 are shifted by 1 SD. Those with q <= 0.05 count as found. The "
+        "target is a mean of at most 6% false, which allows for the simulation's own error.",
+        _table(table, table["false_share"] <= 0.06, "method"),
     ]
 
 
@@ -85,22 +115,25 @@ def _cut_off(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def blocks(
-    noise: pd.DataFrame, coverage: pd.DataFrame, other: pd.DataFrame, cut_off: pd.DataFrame
-) -> list[str]:
+def blocks(**tables: pd.DataFrame) -> list[str]:
     return [
         "Whether the p-value, the interval and the cut-off of [validation](../validation.md) mean "
         "what they say, on simulated studies. A share near 5% or 95% has a standard error of "
         "about 1 point on 500 data sets, and 1.8 on 150.",
-        f"Every study has {designs.N_FEATURES} independent standard normal features. With a "
-        "signal, five are shifted in cases unless a row says otherwise; unordered classes have two "
+        f"Unless a row says otherwise, a study has {designs.N_FEATURES} independent standard "
+        "normal features. With a "
+        "signal, five are shifted in cases; unordered classes have two "
         f"each. Duplicates share {designs.REPLICATE_SHARE:.0%} of each feature's variance, and "
         f"pairs {designs.PAIR_SHARE:.0%}. With sites, {designs.SITE_TIE:.0%} of each class is at "
         f"its own site, and the sites differ by {designs.SITE_SHIFT} SD on "
-        f"{designs.SITE_FEATURES} features. Groups and sites are passed to `validate`.",
-        *_noise(noise),
-        *_coverage(coverage, other),
-        *_cut_off(cut_off),
+        f"{designs.SITE_FEATURES} features. Correlated features share {designs.MODULE_SHARE:.0%} "
+        f"of their variance in modules of {designs.MODULE_SIZE}. Groups and sites are passed to "
+        "`validate`.",
+        *_noise(tables["noise"]),
+        *_claims(tables["false_claims"], tables["added_value"]),
+        *_coverage(tables["coverage"], tables["other"]),
+        *_cut_off(tables["cut_off"]),
+        *_discoveries(tables["discoveries"]),
         "The command takes `--jobs` for the number of processes. With `--seed`, `--share` or "
         "`--only` it prints a trial run and leaves this page alone. The interval's allowance for "
         "selection was set on designs like these, with other seeds.",

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rocpanel.estimators import GeneFilter, PanelClassifier, PTIFSClassifier, TGDRClassifier
     from rocpanel.inspection import inspect_study
     from rocpanel.model import load_model
+    from rocpanel.model.planning import plan_study
     from rocpanel.readers import read_study
     from rocpanel.validation import evaluate, validate
 
@@ -26,6 +27,7 @@ __all__ = [
     "evaluate",
     "inspect_study",
     "load_model",
+    "plan_study",
     "read_study",
     "validate",
 ]
@@ -40,6 +42,7 @@ _HOMES = {
     "evaluate": "validation",
     "inspect_study": "inspection",
     "load_model": "model",
+    "plan_study": "model.planning",
     "read_study": "readers",
     "validate": "validation",
 }

@@ -1,6 +1,7 @@
 """`score` and `evaluate`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from warnings import catch_warnings
 
@@ -11,6 +12,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.metrics import roc_auc_score
 
 from rocpanel import InputError, PanelClassifier, PanelWarning, evaluate, load_model, read_study
+from rocpanel.model import save_model
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SCORE = "score model.json new.csv --out scores.csv"
@@ -22,7 +24,8 @@ def lock(cohort, covariates=None, **classes):
     study = read_study("cohort.csv", covariates=covariates or (), **classes)
     case = study.classes[1] if len(study.classes) == 2 else None
     classifier = PanelClassifier(n_markers=2, case=case, covariates=covariates)
-    classifier.fit(study.X, np.array(study.classes)[study.y]).save("model.json")
+    model = classifier.fit(study.X, np.array(study.classes)[study.y]).lock()
+    save_model(replace(model, record=None), "model.json")  # which would know the cohort again
     cohort.to_csv("new.csv", index=False)
     return load_model("model.json").score(cohort)["score"].to_numpy()
 

@@ -149,3 +149,21 @@ def test_only_data_and_options_make_a_run_different(cohort, rocpanel, refused, r
     assert "--force" in refused(RUN)
     assert len(reported) == 2
     assert rocpanel(f"{RUN} --force").status == 0
+
+
+def test_a_runs_own_table_is_not_a_prespecified_list(cohort, rocpanel, refused):
+    assert rocpanel(RUN).status == 0
+    again = RUN.replace("--out ", "--out again/")
+    for table in ("panel.csv", "features.csv"):
+        (own,) = Path().glob(f"*/{table}")
+        assert "60 of these very samples" in refused(f"{again} --candidates {own} --prespecified")
+    cohort.assign(**cohort.filter(regex=r"^m\d") * 1.1).to_csv("cohort.csv", index=False)
+    status, out, err = rocpanel(f"{again} --candidates {own} --prespecified")
+    assert status == 0 and "declared to be fixed" in out and "heading" not in err
+
+    model = own.with_name("model.json")
+    assert (
+        "run that made this model concluded"
+        in rocpanel(f"score {model} cohort.csv --out s.csv").err
+    )
+    assert "sensitivity, expected to be" in rocpanel(f"plan {model} --precision 0.1").out

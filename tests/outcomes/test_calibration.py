@@ -3,12 +3,14 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-from rocpanel.outcomes import outcome_of
+from rocpanel.outcomes import CallRule, outcome_of
 
 
 def calibrated(scores, y, specificity=None, mean=0.0, sd=1.0):
     scale = np.array([mean]), np.array([sd])
-    standard = outcome_of("ab").calibrate(y, np.array(scores, float)[:, None], specificity)
+    standard = outcome_of("ab").calibrate(
+        y, np.array(scores, float)[:, None], CallRule("probability", specificity)
+    )
     return standard.unstandardised(*scale)
 
 
@@ -28,7 +30,7 @@ def test_probabilities_maximise_the_likelihood_of_platts_targets(n_classes, orde
 
     best = minimize(lambda t: -(targets * log_softmax(logits(t), 1)).sum(), np.zeros(n_classes))
     means, sds = np.arange(len(codes)) + 5.0, np.arange(len(codes)) + 2.0
-    calibration = outcome.calibrate(y, scores.T, None).unstandardised(means, sds)
+    calibration = outcome.calibrate(y, scores.T, CallRule()).unstandardised(means, sds)
     found = calibration.probabilities(scores.T * sds + means)
     np.testing.assert_allclose(found, softmax(logits(best.x), 1), atol=1e-5)
 

@@ -23,11 +23,12 @@ def has_line(chart, x, y):
 
 
 @pytest.mark.parametrize("kind", ["signal", "noise"])
-def test_the_area_under_the_mean_curve_is_the_mean_auc(kind):
+def test_the_mean_curve_starts_where_a_test_set_can_measure(kind):
     validation = result(kind).validation
     chart = plots.roc_curve(validation)
     curve = chart.data
-    assert area(curve) == pytest.approx(validation.auc, abs=0.003)
+    assert curve["false_positive_rate"].min() == 1 / 16  # of 15 controls
+    assert area(curve) == pytest.approx(validation.auc, abs=1 / 16)
     assert curve["auc"].iloc[0] == pytest.approx(validation.auc)
     assert (curve["p5"] < curve["p95"]).any()
     assert has_line(chart, curve["false_positive_rate"], curve["sensitivity"])
@@ -93,7 +94,7 @@ def test_classes_that_do_not_sort_in_their_order_keep_their_own_samples():
 def test_with_batches_baselines_are_compared_within_them():
     validation = result("clinical").validation
     within = validation.batches.baselines["difference"]
-    assert has_line(plots.baselines(validation), within, range(3))
+    assert has_line(plots.baselines(validation), within, range(4))
 
 
 def test_paths_mark_the_panel_that_was_locked():
@@ -121,7 +122,7 @@ def test_any_classifier_can_be_drawn():
         n_jobs=1,
         progress=False,
     )
-    assert area(plots.roc_curve(found).data) == pytest.approx(found.auc, abs=0.003)
+    assert plots.roc_curve(found).data["auc"][0] == pytest.approx(found.auc)
     assert plots.split_aucs(found).data["auc"].tolist() == found.split_aucs.tolist()
 
 

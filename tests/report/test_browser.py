@@ -42,11 +42,13 @@ def visit(browser, written):
     page.on("dialog", lambda dialog: (events.append(f"dialog: {dialog.message}"), dialog.dismiss()))
     page.on("request", lambda request: events.append(request.url))
 
-    def open_report(kind):
+    def open_report(kind, unfolded=True):
         events.clear()
         page.set_viewport_size({"width": 1280, "height": 800})
         page.emulate_media(media="screen")
         page.goto((written(kind) / "report.html").as_uri())
+        if unfolded:
+            page.evaluate("document.querySelectorAll('details').forEach(e => e.open = true)")
         return page, events
 
     return open_report
@@ -102,7 +104,7 @@ def test_the_first_screen_has_the_verdict_the_figures_and_the_markers(visit):
     page = visit("noise")[0]
     assert page.inner_text(".headline") == "There is no evidence of a usable panel."
     assert "not to be relied on" in page.inner_text("#markers")
-    for part in (".verdict", ".tiles", "#markers", "#baseline-table"):
+    for part in (".verdict", ".checks", ".tiles", "#markers", "#roc_curve"):
         box = page.locator(part).bounding_box()
         assert box["y"] + box["height"] <= 800, part
 
@@ -114,3 +116,10 @@ def test_each_pair_links_to_its_own_report_and_back(visit):
     assert page.inner_text("h1") == f"{HOSTILE_CLASSES[1]} versus {HOSTILE_CLASSES[0]}"
     page.locator(".aside a").click()
     assert page.url == overview
+
+
+def test_details_fold_away_on_a_screen_and_print(visit):
+    page, is_shown = visit("signal", unfolded=False)[0], "element => element.checkVisibility()"
+    assert not page.locator("#constants").evaluate(is_shown)
+    page.emulate_media(media="print")
+    assert page.locator("#constants").evaluate(is_shown)

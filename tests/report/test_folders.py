@@ -14,6 +14,7 @@ from rocpanel import PanelClassifier, load_model, plots
 from rocpanel.analysis import analyse_pairs
 from rocpanel.estimators import LassoClassifier
 from rocpanel.report import Provenance, fingerprint, write_pairwise, write_run
+from rocpanel.study import Schema
 from tests.report.conftest import PROVENANCE
 from tests.report.results import HOSTILE_MARKERS, KINDS, QUICK, result, run, study
 
@@ -114,6 +115,7 @@ def test_the_same_result_gives_the_same_bytes_whatever_the_rcparams(written, tmp
         ("ptifs", "references", ["Wang Z"], "Phipson"),
         ("tgdr", "selection", ["(chosen)", "Largest gradient", "Coefficient path"], "Stage"),
         ("ptifs", "selection", ["entered the anchor", "Apparent smoothed AUC"], "gradient"),
+        ("signal", "panel", ["How often each marker was detected", "98%"], "None"),
         ("clinical", "comparisons", ["Added value", "same batch"], "None"),
         ("clinical", "flow", ["122 samples read", "2 no label", "25 features read"], "patient-0"),
     ],
@@ -193,3 +195,22 @@ def test_a_provenance_needs_no_heavy_import():
     )
     found = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert found.stdout == "set()\n"
+
+
+def test_features_go_by_their_names_and_files_keep_their_ids(tmp_path):
+    named = replace(study(), schema=Schema(names={f"P{n}": f"GENE{n}" for n in range(24)}))
+    named = replace(named, quality_controls=named.X[:3] * 1.01)
+    analysis = run(named, PanelClassifier(n_markers=2))
+    write_run(analysis, tmp_path)
+    first = analysis.model.markers[0]
+    shown = f"GENE{first[1:]} ({first})"
+    assert all(shown in words_of(tmp_path, part) for part in ("overview", "panel", "features"))
+    for figure in ("selection_frequency", "markers_by_class", "coefficient_path"):
+        assert shown in (tmp_path / "figures" / f"{figure}.svg").read_text(encoding="utf-8")
+    for table in ("panel", "features"):
+        assert [first, f"GENE{first[1:]}"] in pd.read_csv(tmp_path / f"{table}.csv").iloc[
+            :, :2
+        ].to_numpy().tolist()
+    assert len(pd.read_csv(tmp_path / "held_out.csv")) == 90
+    points = analysis.components.table[["first", "second"]].to_numpy()
+    assert points[-3:] == pytest.approx(points[:3], abs=0.05)  # the QCs, beside what they copy

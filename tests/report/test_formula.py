@@ -148,7 +148,7 @@ def test_the_formula_on_each_scale(tmp_path, classifier, prepare, expected):
     cohort = study()
     X = prepare(cohort.X)
     model = classifier.fit(X, cohort.y).lock()
-    write_evaluation(evaluation(model, X, cohort.y), tmp_path)
+    write_evaluation(evaluation(model, prepare(study(seed=1).X), cohort.y), tmp_path)
     assert expected in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert_reproduces(tmp_path, model, X)
 
@@ -157,5 +157,5 @@ def test_the_formula_of_a_model_file_that_squashes_only_some_markers(tmp_path):
     analysis = result("signal")
     some = np.arange(len(analysis.model.terms)) % 2 == 0
     model = replace(analysis.model, formula=replace(analysis.model.formula, squashed=some))
-    write_evaluation(evaluation(model, analysis.study.X, analysis.study.y), tmp_path)
+    write_evaluation(evaluation(model, 1.1 * analysis.study.X, analysis.study.y), tmp_path)
     assert_reproduces(tmp_path, model, analysis.study.X)

@@ -16,7 +16,11 @@ def test_baselines_share_the_splits_and_leave_the_panel_alone():
     half = stats.t.ppf(0.975, 19) * gaps.std() * np.sqrt(1 / 20 + 14 / 26)
     expected = [single.mean(), gaps.mean(), gaps.mean() - half, gaps.mean() + half]
     assert result.baselines.loc["Best single marker"].tolist()[:4] == pytest.approx(expected)
-    assert list(result.baselines.index) == ["Best single marker", "Lasso (up to 10 markers)"]
+    assert list(result.baselines.index) == [
+        "Best single marker",
+        "Lasso (up to 10 markers)",
+        "Ridge on all features",
+    ]
 
 
 @pytest.mark.parametrize(("shift", "level"), [(0, "no_added_value"), (1.5, "evidence")])

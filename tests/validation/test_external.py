@@ -83,7 +83,7 @@ def test_markers_are_found_by_a_mapping(model):
     X, y = study(seed=1, shift=1.2)
     result = evaluate(model, X.rename(columns={"m0": "first"}), y, mapping={"m0": "first"})
     assert result.auc == evaluate(model, X, y).auc
-    assert result.notes == ("Marker m0 was read from column first.",)
+    assert result.notes[0] == "Marker m0 was read from column first."
 
 
 @pytest.mark.parametrize("order", [None, [0, 1, 2]])

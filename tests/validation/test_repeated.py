@@ -181,7 +181,7 @@ def test_figures_are_the_cases_whichever_label_sorts_last(control, case):
     text = np.array([control, case])[y]
     result, coded = run(X, text, case=case), run(X, y)
     assert result.classes == (control, case)
-    assert result.sensitivity == coded.sensitivity < coded.specificity
+    assert result.sensitivity == coded.sensitivity != coded.specificity
     np.testing.assert_array_equal(result.held_out["probability"], coded.held_out["probability"])
     assert_identical(result, run(X, text, PanelClassifier(case=case)))
     with pytest.raises(InputError, match="case="):

@@ -56,7 +56,7 @@ def test_the_headline_has_every_caveat(verdict):
     baselines = pd.DataFrame.from_dict(rows, "index", columns=columns)
     found = verdict(0.7, 0.01, baselines=baselines, sensitivity=0.04)
     assert found.headline.endswith(
-        "but its sensitivity at the cut-off is only 4% and one does better."
+        "but the one does better and the sensitivity at its cut-off is only 4%."
     )
     assert results(verdict(0.7, 0.01, baselines=baselines[1:]))["baselines"] == "passed"
 

@@ -33,8 +33,8 @@ def always_parallel(monkeypatch):
 
 def test_worker_processes_give_the_same_result(monkeypatch, always_parallel):
     alone = run(*study(shift=1), n_permutations=10, **DESIGN)
-    here, run_trial = [], Job._fit
-    monkeypatch.setattr(Job, "_fit", lambda *args: here.append(1) or run_trial(*args))
+    here, run_trial = [], Job._test
+    monkeypatch.setattr(Job, "_test", lambda *args: here.append(1) or run_trial(*args))
     shared = run(*study(shift=1), n_permutations=10, n_jobs=2, **DESIGN)
     get_reusable_executor(reuse=True).shutdown()
     assert len(here) == 1
@@ -44,8 +44,10 @@ def test_worker_processes_give_the_same_result(monkeypatch, always_parallel):
 def test_threads_share_a_large_matrix_and_give_the_same_result(monkeypatch, always_parallel):
     alone = run(*study(shift=1), n_permutations=10, **DESIGN)
     monkeypatch.setattr(workers, "_FEWEST_CELLS_FOR_THREADS", 1)
-    threads, run_trial = set(), Job._fit
-    monkeypatch.setattr(Job, "_fit", lambda *a: threads.add(threading.get_ident()) or run_trial(*a))
+    threads, run_trial = set(), Job._test
+    monkeypatch.setattr(
+        Job, "_test", lambda *a: threads.add(threading.get_ident()) or run_trial(*a)
+    )
     assert_identical(run(*study(shift=1), n_permutations=10, n_jobs=3, **DESIGN), alone)
     assert len(threads) > 1
 
@@ -89,8 +91,8 @@ def test_a_stopped_run_leaves_no_workers_and_resumes(tmp_path, monkeypatch, pyte
                 process.kill()
 
     options = {"n_permutations": 20}
-    done, run_trial = [], Job._fit
-    monkeypatch.setattr(Job, "_fit", lambda *args: done.append(1) or run_trial(*args))
+    done, run_trial = [], Job._test
+    monkeypatch.setattr(Job, "_test", lambda *args: done.append(1) or run_trial(*args))
     resumed = run(*study(), checkpoint=checkpoint, **options)
     assert len(done) < 60
     assert_identical(resumed, run(*study(), **options))

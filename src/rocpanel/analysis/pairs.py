@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from rocpanel.analysis.whole import Analysis, analyse
+from rocpanel.analysis.whole import Analysis, analyse, with_findings
 from rocpanel.common.names import counted
 from rocpanel.estimators import BasePanel
 from rocpanel.inspection import inspect_study, require_no_faults
@@ -36,7 +36,8 @@ class PairwiseAnalysis(Summarised):
         for position, p in holm.items():
             result = given[position].validation
             adjusted = replace(result, n_tests=len(given), adjusted_p=result.p_value and float(p))
-            given[position] = replace(given[position], validation=adjusted)
+            model = with_findings(given[position].model, adjusted)
+            given[position] = replace(given[position], validation=adjusted, model=model)
         return cls(tuple(given))
 
     def __iter__(self) -> Iterator[Analysis]:

@@ -5,15 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
+from rocpanel.analysis.features import Components, describe_features, principal_components
+from rocpanel.analysis.samples import held_out_by_sample
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
 from rocpanel.estimators import BasePanel
 from rocpanel.fitting import Task
+from rocpanel.fitting.tuning import learn_values
 from rocpanel.inspection import Inspection, inspect_study, require_no_faults
+from rocpanel.inspection.confounding import batch_warnings
 from rocpanel.model import LockedPanel
+from rocpanel.model.record import Expected
 from rocpanel.options.validation import ClinicalOptions
 from rocpanel.study import Study
 from rocpanel.validation import ValidationResult, validate
@@ -36,6 +42,15 @@ class Analysis(Summarised):
         class in which it is highest), `apparent_auc` (alone, on all samples; two classes),
         `selection_frequency`, `sign_agreement`, and its closest `substitute` with
         `substitute_correlation` and `substitute_auc_lost`.
+    features : DataFrame
+        A row a feature: `auc` with its interval, `log2_fold_change`, `p_value`, `q_value`,
+        `detected_CLASS` and `selection_frequency`. With several classes, also the `class` that
+        the figures are for.
+    held_out : DataFrame
+        A row a sample: its `label`, commonest `call`, mean scores and probabilities, `n_tested`,
+        `wrong_share`, and whether it is `nearly_always_wrong`.
+    components : Components
+        The samples on the first two principal components.
     marker_values : DataFrame
         Samples x markers, as measured, or as normalised.
     substitutes : DataFrame
@@ -52,6 +67,9 @@ class Analysis(Summarised):
     model: LockedPanel
     validation: ValidationResult
     panel: pd.DataFrame
+    features: pd.DataFrame
+    held_out: pd.DataFrame
+    components: Components
     marker_values: pd.DataFrame
     substitutes: pd.DataFrame
     included: list[str]
@@ -120,7 +138,15 @@ def analyse(
     validation_options.setdefault("baselines", True)
     validation = validate(classifier, study, **validation_options).with_clinical(clinical)
     validation = replace(validation, doubts=inspection.doubts, has_no_markers=not model.markers)
+    classifier.model_ = model = with_findings(model, validation)
     substitutes = classifier.substitutes(study)
+    maker = learn_values(
+        task.matrix,
+        np.arange(len(study.X)),
+        task.labels,
+        replace(plan, n_folds=0),
+        np.random.default_rng(0),
+    )
     values = model.values(study)
     measured = model.formula.measured
     terms = model.formula.terms(values)[:, measured]
@@ -131,6 +157,9 @@ def analyse(
         model=model,
         validation=validation,
         panel=_panel_table(classifier, terms, validation, substitutes),
+        features=describe_features(task, maker, validation.selection_frequency),
+        held_out=held_out_by_sample(study, validation),
+        components=principal_components(task, maker),
         marker_values=pd.DataFrame(values[:, measured], study.X.index, model.markers).replace(
             -np.inf, np.nan
         ),
@@ -142,9 +171,27 @@ def analyse(
             *validation.warnings,
             *_level_warnings(classifier),
             *_unmet_requests(study, classifier),
-            *inspection.warnings,
+            # The validation has said more exactly how far batch and label go together.
+            *(said for said in inspection.warnings if said not in batch_warnings(study)),
         ),
     )
+
+
+def with_findings(model: LockedPanel, result: ValidationResult) -> LockedPanel:
+    """The model, with the verdict and the held-out figures in its record."""
+    figures = {
+        name: (getattr(result, name), *getattr(result, f"{name}_interval"))
+        for name in ("auc", *model.outcome.rates)
+    }
+    if result.batches:
+        figures["auc"] = result.batches.within_auc, *result.batches.within_interval
+    expected = {name: Expected(*map(float, figure)) for name, figure in figures.items()}
+    assert model.record is not None
+    verdict = result.verdict
+    record = msgspec.structs.replace(
+        model.record, verdict=verdict.level, headline=verdict.headline, expected=expected
+    )
+    return replace(model, record=record)
 
 
 def _without_non_markers(
@@ -209,11 +256,15 @@ def _level_warnings(classifier: BasePanel) -> Iterator[str]:
 
 def _unmet_requests(study: Study, classifier: BasePanel) -> Iterator[str]:
     yield from classifier.unmet_requests()
-    if classifier.specificity is not None:
-        needed = math.ceil(classifier.specificity / (1 - classifier.specificity) - 1e-9)
-        n_controls = int(np.count_nonzero(study.strata == 0))
-        if n_controls < needed:
-            yield (
-                f"A specificity of {classifier.specificity:g} takes at least {needed} controls to "
-                f"set, and there are {n_controls}. The cut-off is at the highest of them."
+    for name, code in classifier.model_.outcome.rates.items():
+        if (rate := getattr(classifier, name)) is not None:
+            needed, there = (
+                math.ceil(rate / (1 - rate) - 1e-9),
+                np.count_nonzero(study.strata == code),
             )
+            if there < needed:
+                yield (
+                    f"A {name} of {rate:g} takes at least {needed} {('controls', 'cases')[code]} "
+                    "to "
+                    f"set, and there are {there}. The cut-off is at the most extreme of them."
+                )

@@ -22,6 +22,7 @@ _STUDY = (reading.LabelOptions, reading.SampleOptions, reading.DesignOptions)
 _VALIDATION = (validation.SplitOptions, validation.ComputingOptions)
 _PANEL = (classifiers.MethodOptions, classifiers.SelectionOptions, classifiers.ValueOptions)
 _METHODS = classifiers.METHOD_OPTIONS.values()
+_CLINICAL = (classifiers.PrevalenceOption, validation.ClinicalOptions)
 _FIRST = "Most runs need only these"
 
 COMMANDS = (
@@ -45,7 +46,7 @@ COMMANDS = (
             *_STUDY,
             *_PANEL,
             *_METHODS,
-            validation.ClinicalOptions,
+            *_CLINICAL,
             *_VALIDATION,
             reading.FormatOptions,
             output.FolderOutput,
@@ -55,7 +56,13 @@ COMMANDS = (
         "score",
         "Score new samples with a locked model; no labels needed.",
         ("model", "data"),
-        (reading.MatchOptions, reading.SampleOptions, reading.FormatOptions, output.FileOutput),
+        (
+            reading.MatchOptions,
+            reading.SampleOptions,
+            classifiers.PrevalenceOption,
+            reading.FormatOptions,
+            output.FileOutput,
+        ),
     ),
     Command(
         "evaluate",
@@ -63,11 +70,17 @@ COMMANDS = (
         ("model", "data"),
         (
             *_STUDY,
-            validation.ClinicalOptions,
+            *_CLINICAL,
             reading.MatchOptions,
             reading.FormatOptions,
             output.FolderOutput,
         ),
+    ),
+    Command(
+        "plan",
+        "Say how many cases and controls a validation study needs.",
+        ("model",),
+        (validation.PlanOptions,),
     ),
 )
 

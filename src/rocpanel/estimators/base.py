@@ -22,13 +22,13 @@ from rocpanel.estimators.inputs import check_labels, check_table, locate
 from rocpanel.fitting import Fit, Labels, Plan, Task, tune
 from rocpanel.fitting.levels import describe_levels
 from rocpanel.fitting.substitutes import find_substitutes
-from rocpanel.fitting.targets import as_study
+from rocpanel.fitting.targets import LabelValues, as_study
 from rocpanel.methods import Method
 from rocpanel.model import LockedPanel, save_model
 from rocpanel.model.columns import as_table
 from rocpanel.options.classifiers import ClassifierOptions, ValueOptions
 from rocpanel.options.declaring import documented
-from rocpanel.outcomes import Outcome
+from rocpanel.outcomes import CallRule, Outcome
 from rocpanel.preprocess.matrix import split_table
 from rocpanel.preprocess.survey import reading_of
 from rocpanel.study import Study
@@ -92,10 +92,6 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         labels = Labels.of(study)
         labels.require_comparable_batches()
         self._check_outcome(labels.outcome)
-        if self.specificity is not None:
-            number_above("specificity", self.specificity, 0, 1)
-            label_values.require_case("A specificity")
-            labels.outcome.require_two_classes("specificity", "Leave it out with more.")
         include = locate(names.features, self.include, "include")
         allowed = None
         if self.candidates is not None:
@@ -105,7 +101,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
             method=self._method(names.features, len(include)),
             scale=self._scale_options(study),
             n_folds=whole_number("cv", self.cv, 2, 20),
-            specificity=self.specificity,
+            rule=self._call_rule(labels.outcome, label_values),
             include=tuple(include.tolist()),
             allowed=allowed,
         )
@@ -125,6 +121,21 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
 
     def _check_outcome(self, outcome: Outcome) -> None:
         """Refuse a kind of outcome that the method is not defined for."""
+
+    def _call_rule(self, outcome: Outcome, label_values: LabelValues) -> CallRule:
+        if self.cut_off not in ("balanced", "probability"):
+            raise InputError(f"cut_off must be 'balanced' or 'probability', not {self.cut_off!r}.")
+        rule = CallRule(self.cut_off, self.specificity, self.sensitivity, self.prevalence)
+        for name in ("specificity", "sensitivity", "prevalence"):
+            if getattr(rule, name) is not None:
+                number_above(name, getattr(rule, name), 0, 1)
+                label_values.require_case(f"A {name}")
+                outcome.require_two_classes(name, "Leave it out with more.")
+        if sum(map(bool, (rule.specificity, rule.sensitivity, rule.cut_off != "balanced"))) > 1:
+            raise InputError(
+                "specificity, sensitivity and cut_off each place the cut-off. Give one."
+            )
+        return rule
 
     def _with_own_covariates(self, study: Study) -> Study:
         columns = study.X.columns
@@ -209,7 +220,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         return self.classes_[self._label_values.by_code[calls]]
 
     def predict_proba(self, X: Any) -> Floats:
-        """Probabilities for each of `classes_`, at the training set's prevalence."""
+        """Probabilities for each of `classes_`, at `prevalence` or else the training set's."""
         table = self._align(X)
         return self.model_.predict_proba(table)[:, self._label_values.by_code.argsort()]
 

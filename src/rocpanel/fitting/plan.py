@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from rocpanel.common.arrays import Flags
 from rocpanel.methods import Method
 from rocpanel.options.classifiers import ValueOptions
+from rocpanel.outcomes import CallRule
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Plan:
     method: Method
     scale: ValueOptions = field(default_factory=ValueOptions)
     n_folds: int = 5
-    specificity: float | None = None
+    rule: CallRule = field(default_factory=CallRule)
     include: tuple[int, ...] = ()
     allowed: Flags | None = None
     use_covariates: bool = True

@@ -2,14 +2,22 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+import pandas as pd
+
+from rocpanel.common.arrays import Ints
 from rocpanel.common.errors import InputError
 from rocpanel.fitting.labels import Labels
 from rocpanel.fitting.plan import Plan
 from rocpanel.fitting.targets import LabelValues
 from rocpanel.fitting.tuning import Fit
 from rocpanel.model import LockedPanel, Term
+from rocpanel.model.fingerprint import Fingerprint
+from rocpanel.model.record import Record
 from rocpanel.preprocess.matrix import ColumnNames, Matrix
 from rocpanel.study import Study
+
+_MOST_WITNESSES = 50  # the other features that a fingerprint may draw on
 
 
 @dataclass(frozen=True)
@@ -48,4 +56,14 @@ class Task:
             terms=named,
             formula=replace(formula, levels=levels),
             calibration=fit.calibration,
+            record=self._record(fit, terms.columns[fit.problem.candidates[used]][formula.measured]),
         )
+
+    def _record(self, fit: Fit, markers: Ints) -> Record:
+        usable = np.flatnonzero(fit.maker.found.usable)
+        columns = pd.unique(np.r_[markers, usable[:: len(usable) // _MOST_WITNESSES + 1]])
+        names = self.names.features[columns].tolist()
+        fingerprint = Fingerprint.of(self.matrix.features[:, columns], names, len(markers))
+        prevalence = self.plan.rule.prevalence
+        counts = tuple(np.bincount(self.labels.strata).tolist())
+        return Record(counts, prevalence and float(prevalence), None, None, {}, fingerprint)

@@ -1,6 +1,6 @@
 """The one tuning loop: screen, run a method on every fold, choose a point, and calibrate it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from rocpanel.fitting.plan import Plan
 from rocpanel.fitting.suppressors import find_suppressors
 from rocpanel.methods import Problem, SolutionPath
 from rocpanel.model import Formula
-from rocpanel.outcomes import Calibration
+from rocpanel.outcomes import Calibration, CallRule
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.matrix import Matrix
 from rocpanel.preprocess.screening import Ranking, rank_features
@@ -44,7 +44,7 @@ class Fit:
     @cached_property
     def calibration(self) -> Calibration:
         layout, held_out = self.maker.layout, self.tuning.held_out[self.point].T
-        standard = layout.outcome.calibrate(layout.y, held_out, self.plan.specificity)
+        standard = layout.outcome.calibrate(layout.y, held_out, self.plan.rule)
         return standard.unstandardised(self.score_means, self.tuning.sds[self.point])
 
     @property
@@ -74,6 +74,8 @@ class Fit:
 
 def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.Generator) -> Fit:
     """Fit on `rows` of `matrix`, whose labels are `labels`. No other row is read."""
+    if plan.rule.sensitivity is not None:
+        return _tune_in_a_mirror(matrix, rows, labels, plan, rng)
     method, maker = plan.method, learn_values(matrix, rows, labels, plan, rng)
     eligible = _eligible(maker.found.usable, plan)
     screen = method.screen(len(rows), int(np.count_nonzero(eligible)))
@@ -99,6 +101,22 @@ def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.
         cv.scores, path.sizes(whole.n_covariates), round(maker.layout.weights.sum())
     )
     return Fit(maker, whole, path, cv, point, plan)
+
+
+def _tune_in_a_mirror(
+    matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.Generator
+) -> Fit:
+    """A sensitivity is the specificity of the opposite score, with cases and controls exchanged."""
+    mirrored = replace(plan, rule=CallRule(specificity=plan.rule.sensitivity))
+    fit = tune(matrix, rows, replace(labels, y=1 - labels.y), mirrored, rng)
+    layout = replace(fit.maker.layout, y=1 - fit.maker.layout.y)
+    return replace(
+        fit,
+        maker=replace(fit.maker, layout=layout),
+        path=replace(fit.path, coefficients=-fit.path.coefficients),
+        cv=replace(fit.tuning, held_out=-fit.tuning.held_out, means=-fit.tuning.means),
+        plan=plan,
+    )
 
 
 def learn_values(
@@ -157,7 +175,7 @@ def _pose(maker: TermMaker, kept: Flags, plan: Plan, ranking: Ranking) -> list[P
         raise InputError("No feature varies among the training samples once it is normalised.")
     free[:, measured.searchsorted(included)] = False
     shared = len(forced), n_covariates, maker.layout, ranking
-    tail = _tail(maker.layout, plan.specificity)
+    tail = _tail(maker.layout, plan.rule.specificity)
     return [
         Problem(terms, np.concatenate([forced, row.nonzero()[0]]), *shared, fold, tail)
         for fold, row in enumerate(free)

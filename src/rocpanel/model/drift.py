@@ -1,5 +1,7 @@
 """Noticing that new values are not like the training values."""
 
+from functools import partial
+
 import numpy as np
 
 from rocpanel.common.arrays import Flags, Floats
@@ -11,6 +13,7 @@ LARGEST_LOG = 40
 _TYPICAL_LOG = 10
 _LEAST_LOG_SPREAD = 0.3  # references closer together than this cannot show a log
 _MOST_ROWS_COMPARED = 2000
+_FEWEST_FOR_A_MEAN = 10
 # Base, and what is added first: the logs that tables come in.
 _LOGS = ((2, 0), (2, 1), (np.e, 0), (np.e, 1), (10, 0), (10, 1))
 _REMEDY = " Scores and calls are not valid until the values are on the training scale."
@@ -23,6 +26,14 @@ def shifts(formula: Formula, means: Floats, sds: Floats, values: Floats) -> Floa
 
 def outside_training_range(formula: Formula, means: Floats, sds: Floats, values: Floats) -> Flags:
     return np.abs(shifts(formula, means, sds, values)) > _FAR_IN_SDS
+
+
+def have_moved(shifts: Floats) -> Flags:
+    """The columns whose mean is over one SD from training, by more than two standard errors."""
+    counts = np.count_nonzero(~np.isnan(shifts), axis=0)
+    return (np.abs(np.nansum(shifts, axis=0)) > counts + 2 * np.sqrt(counts)) & (
+        counts >= _FEWEST_FOR_A_MEAN
+    )
 
 
 def scale_warning(
@@ -44,6 +55,14 @@ def scale_warning(
         # Where raw values are as small as logs, a few low ones can pass for logged by luck.
         small = formula.transforms.unlog(means)[formula.measured].max() < _TYPICAL_LOG
         undone, applied = _gains_from_logs(formula, means, sds, values)
+        factor, divided = _gain_from_a_factor(formula, means, sds, values)
+        if divided > max(undone, applied):  # which then explains the values better than a log
+            undone = applied = 0.0
+            if divided > needed:
+                return (
+                    f"These values are about {factor:.2g} times those in training, as when units "
+                    f"differ.{_REMEDY}"
+                )
         if undone > needed + 3 * markers_a_sample * small:
             return f"These values look logged, unlike those in training, or units differ.{_REMEDY}"
         if applied > needed:
@@ -76,23 +95,43 @@ def _look_logged(level: Level, references: Floats) -> bool:
     return like_logs and bool(np.median(level.typical) > LARGEST_LOG)
 
 
+def _log_density(
+    formula: Formula, means: Floats, sds: Floats, values: Floats, stretch: Floats | float = 1.0
+) -> Floats:
+    """Under training, of values that a change of scale has stretched by this much.
+
+    Markers follow Student's t with 4 degrees of freedom, so that no outlier decides it.
+    """
+    knees = formula.transforms.knees
+    slope = stretch / np.where(knees > 0, np.hypot(knees, values), 1)
+    return np.log(slope) - 2.5 * np.log1p(shifts(formula, means, sds, values) ** 2 / 4)
+
+
+def _gain_from_a_factor(
+    formula: Formula, means: Floats, sds: Floats, values: Floats
+) -> tuple[float, float]:
+    """The values' usual ratio to training, and how much likelier a sample is without it."""
+    density, typical = partial(_log_density, formula, means, sds), formula.transforms.unlog(means)
+    values = np.where(values == 0, np.nan, values)
+    comparable = (values > 0) & (typical > 0)
+    if len(values) < _FEWEST_FOR_A_MEAN or not comparable.any():  # a few may truly be high or low
+        return 1.0, -np.inf
+    factor = float(np.median((values / np.where(typical > 0, typical, 1))[comparable]))
+    gain = np.nansum(density(values / factor, 1 / factor) - density(values))
+    return factor, gain / len(values)
+
+
 def _gains_from_logs(
     formula: Formula, means: Floats, sds: Floats, values: Floats
 ) -> tuple[float, float]:
     """How much likelier a sample is under training once a log is undone, and once one is taken.
 
-    Each is a mean log likelihood ratio, for the best of the usual logs. Markers follow Student's t
-    with 4 degrees of freedom, so that no outlier decides it.
+    Each is a mean log likelihood ratio, for the best of the usual logs.
     """
-    knees = formula.transforms.knees
-
-    def density(candidate: Floats, stretch: Floats | float) -> Floats:
-        slope = stretch / np.where(knees > 0, np.hypot(knees, candidate), 1)
-        return np.log(slope) - 2.5 * np.log1p(shifts(formula, means, sds, candidate) ** 2 / 4)
-
+    knees, density = formula.transforms.knees, partial(_log_density, formula, means, sds)
     # A zero is a spike that stays zero, and has no density.
     values = np.where(values == 0, np.nan, values)
-    as_given = density(values, 1.0)
+    as_given = density(values)
     logs = values.clip(-LARGEST_LOG, LARGEST_LOG)
     raw = np.where(values > 0, values, np.nan)
     undone, applied = [], []

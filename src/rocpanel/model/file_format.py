@@ -86,6 +86,7 @@ class File(Header, forbid_unknown_fields=True):
             ("floor", self.floor is None or self.ceiling is None or self.floor < self.ceiling),
             ("levels", levels == set(range(len(self.levels)))),
             ("typical", all(level.is_whole() for level in self.levels)),
+            ("record", self.record is None or self.record.suits(outcome)),
             ("markers", self.markers == [t.name for t in compress(self.terms, is_marker)]),
         ):
             if not agrees:

@@ -1,17 +1,20 @@
 """A panel with names on it, ready for samples that it has never seen."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple, TypeAlias
 
+import msgspec
 import numpy as np
 import pandas as pd
 
+from rocpanel.common.arguments import number_above
 from rocpanel.common.arrays import Flags, Floats
 from rocpanel.common.errors import InputError, PanelWarning
 from rocpanel.common.names import counted, listing
 from rocpanel.model.columns import as_table, indicator, numeric_values, term_label
-from rocpanel.model.drift import outside_training_range, scale_warning, shifts
+from rocpanel.model.drift import have_moved, outside_training_range, scale_warning, shifts
 from rocpanel.model.formula import Formula
 from rocpanel.model.matching import lone_namesakes, match_markers
 from rocpanel.model.record import Record
@@ -133,12 +136,44 @@ class LockedPanel:
         """
         read = self._read(table)
         scores, off_scale = self._scores(read)
+        if not off_scale and (shifted := self._shifted_markers(read.values)):
+            warnings.warn(shifted, PanelWarning, stacklevel=2)
+        if self.record and self.record.is_doubtful:
+            warnings.warn(self.record.sentence, PanelWarning, stacklevel=2)
         result = pd.DataFrame(self.outcome.predictions(self.calibration, scores))
         result.loc[read.unscorable] = np.nan
         result.loc[read.unscorable, "call"] = ""
         result.insert(0, "sample", read.samples)
         result.insert(4, "warning", self._sample_warnings(read, off_scale))
         return result
+
+    def at_prevalence(self, prevalence: float | None) -> "LockedPanel":
+        """The same panel and calls, with probabilities for where this share of people are cases."""
+        if prevalence is None:
+            return self
+        new = number_above("prevalence", prevalence, 0, 1)
+        self.outcome.require_two_classes("prevalence", "Leave it out with more.")
+        if self.record is None:
+            raise InputError(
+                "The model is from an older rocpanel, and does not say what share of its training "
+                "samples were cases. Leave out --prevalence, or make it again."
+            )
+        old = self.record.prevalence or self.record.class_counts[1] / sum(self.record.class_counts)
+        record = msgspec.structs.replace(self.record, prevalence=new)
+        return replace(self, calibration=self.calibration.at_prevalence(old, new), record=record)
+
+    def training_samples(self, table: Samples, renamed: pd.DataFrame | None = None) -> Flags:
+        """Which samples the model was trained on. `renamed` has any markers that it lacks."""
+        given = as_table(table)
+        if self.record is None:
+            return np.zeros(len(given), dtype=bool)
+        found = match_markers(given if renamed is None else renamed, self.markers).table
+        markers = found.loc[:, found.columns.isin(self.markers)].reindex(columns=self.markers)
+        return self.record.fingerprint.recognise(markers, given)
+
+    def is_off_scale(self, table: Samples) -> bool:
+        """Whether the markers as a whole are plainly on another scale than in training."""
+        return self._scale_warning(self._read(table)) is not None
 
     def decision_function(self, table: Samples) -> Floats:
         """The score minus the cut-off; with more than two classes, a logit a class."""
@@ -186,11 +221,21 @@ class LockedPanel:
         return blank
 
     def _scores(self, read: _Read) -> tuple[Floats, bool]:
-        moments = self._training_moments()
-        message = scale_warning(self.formula, *moments, read.values, read.references)
+        message = self._scale_warning(read)
         if message:
             warnings.warn(message, PanelWarning, stacklevel=3)
         return self.formula.scores(read.values), message is not None
+
+    def _scale_warning(self, read: _Read) -> str | None:
+        return scale_warning(self.formula, *self._training_moments(), read.values, read.references)
+
+    def _shifted_markers(self, values: Floats) -> str | None:
+        moved = have_moved(self.shifts(values)[:, self.formula.measured])
+        names = listing(map(self.schema.label, compress(self.markers, moved)), quoted=False)
+        return names and (
+            "These markers are over one training SD from their training means, so unless the "
+            f"patients differ, the cut-off and probabilities may not carry over: {names}."
+        )
 
     def _training_moments(self) -> tuple[Floats, Floats]:
         return np.array([t.mean for t in self.terms]), np.array([t.sd for t in self.terms])
@@ -215,7 +260,7 @@ class LockedPanel:
     def _sample_warnings(self, read: _Read, off_scale: bool) -> np.ndarray:
         values, blank_is_low = read.values, self.formula.transforms.blank_is_low
         notes = np.full(len(values), "values are not on the training scale; " * off_scale, object)
-        names = np.array([term.name for term in self.terms], dtype=object)
+        names = np.array([self.schema.label(term.name) for term in self.terms], dtype=object)
         far = outside_training_range(self.formula, *self._training_moments(), values)
         unseen = np.zeros(values.shape, dtype=bool)
         is_level = np.array([term.level is not None for term in self.terms], dtype=bool)

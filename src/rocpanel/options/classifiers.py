@@ -52,6 +52,13 @@ class SelectionOptions:
     specificity: float | None = option(
         None, "Aim at the partial AUC above this specificity, and put the cut-off there.", "S"
     )
+    sensitivity: float | None = option(
+        None, "The same for a rule-out test, above this sensitivity.", "S"
+    )
+    cut_off: Literal["balanced", "probability"] = option(
+        "balanced",
+        "Otherwise: weigh both classes alike, or call a case above a probability of 0.5.",
+    )
     cv: int = option(5, "The number of inner folds.", "N")
 
 
@@ -82,7 +89,19 @@ class ValueOptions:
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class ClassifierOptions(ValueOptions, SelectionOptions):
+class PrevalenceOption:
+    """Clinical use"""
+
+    prevalence: float | None = option(
+        None,
+        "The share of cases where the test will be used, for probabilities, PPV, NPV and net "
+        "benefit.",
+        "P",
+    )
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class ClassifierOptions(PrevalenceOption, ValueOptions, SelectionOptions):
     """What every method takes."""
 
 

@@ -87,18 +87,6 @@ class ClinicalOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PrevalenceOption:
-    """Clinical use"""
-
-    prevalence: float | None = option(
-        None,
-        "The share of cases where the test will be used, for probabilities, PPV, NPV and net "
-        "benefit.",
-        "P",
-    )
-
-
-@dataclass(frozen=True, kw_only=True)
 class PlanOptions:
     """What the study is to show"""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
 from rocpanel.outcomes.base import Chains, Contrast, Outcome
-from rocpanel.outcomes.calibration import Calibration
+from rocpanel.outcomes.calibration import Calibration, CallRule
 from rocpanel.outcomes.ordered import OrderedClasses
 from rocpanel.outcomes.two_classes import TwoClasses
 from rocpanel.outcomes.unordered import UnorderedClasses
@@ -14,6 +14,7 @@ __all__ = [
     "KINDS",
     "MOST_CLASSES",
     "Calibration",
+    "CallRule",
     "Chains",
     "Contrast",
     "OrderedClasses",

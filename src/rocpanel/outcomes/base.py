@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import class_sizes, listing
-from rocpanel.outcomes.calibration import Calibration
+from rocpanel.outcomes.calibration import Calibration, CallRule
 from rocpanel.roc.intervals import Interval
 
 
@@ -120,7 +120,7 @@ class Outcome(ABC):
         """The objective, scaled so that a perfect score reaches 1."""
 
     @abstractmethod
-    def calibrate(self, y: np.ndarray, scores: Floats, specificity: float | None) -> Calibration:
+    def calibrate(self, y: np.ndarray, scores: Floats, rule: CallRule) -> Calibration:
         """Probabilities and calls, from the score that each sample got while it was held out."""
 
     # Scoring
@@ -167,6 +167,11 @@ class Outcome(ABC):
     @abstractmethod
     def contrasts(self, y: np.ndarray, scores: Floats) -> list[Contrast]:
         """The ROC curves that show how well the scores do."""
+
+    @property
+    def against_the_rest(self) -> tuple[int, ...]:
+        """The classes that a single feature is tested for, each against all the others."""
+        return tuple(range(len(self.classes)))
 
     def class_pairs(self) -> dict[tuple[int, int], Floats]:
         """Where there are several pairs of classes: for each, the sum of scores that parts it."""

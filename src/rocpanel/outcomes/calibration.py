@@ -1,6 +1,7 @@
 """From scores to probabilities and calls."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,15 @@ from rocpanel.common.arrays import Floats, Ints
 _LEAST_SLOPE = 0.01
 _MOST_NEWTON_STEPS = 100
 _CONVERGED = 1e-5  # the error after a Newton step is about the square of its length
+
+
+class CallRule(NamedTuple):
+    """How to turn scores into calls and probabilities. The fields are the classifiers' options."""
+
+    cut_off: str = "balanced"
+    specificity: float | None = None
+    sensitivity: float | None = None
+    prevalence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,12 @@ class Calibration:
     def calls(self, scores: Floats) -> Ints:
         decisions = self.decisions(scores)
         return decisions.argmax(axis=1) if self.cut_off is None else (decisions > 0).astype(np.intp)
+
+    def at_prevalence(self, old: float, new: float) -> "Calibration":
+        """The same calls, with probabilities for where a share `new` are cases and not `old`."""
+        return replace(
+            self, intercepts=self.intercepts + np.log([(1 - new) / (1 - old), new / old])
+        )
 
     def unstandardised(self, means: Floats, sds: Floats) -> "Calibration":
         """The same calls for raw scores, where this was fitted on (score - mean) / SD."""

@@ -13,7 +13,7 @@ from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing, value_key
 from rocpanel.outcomes.base import Chains, Contrast, Outcome
-from rocpanel.outcomes.calibration import Calibration, fit_softmax
+from rocpanel.outcomes.calibration import Calibration, CallRule, fit_softmax
 
 _TRUTHS = {"false": "0", "true": "1"}
 
@@ -97,7 +97,7 @@ class Classes(Outcome):
         weights = np.where(tuples > 0, top / np.maximum(top.sum() * tuples, 1e-300), 0.0)
         return Chains(sets.argsort(kind="stable") % len(y), edges, np.tile(weights, len(sizes)))
 
-    def calibrate(self, y: Ints, scores: Floats, specificity: float | None) -> Calibration:
+    def calibrate(self, y: Ints, scores: Floats, rule: CallRule) -> Calibration:
         slope, intercepts = fit_softmax(scores @ self.levels, y)
         return Calibration(slope * self.levels.T, intercepts, None, "the most probable class")
 

@@ -9,13 +9,14 @@ import numpy as np
 from rocpanel import roc
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.outcomes.base import Outcome
-from rocpanel.outcomes.calibration import Calibration
+from rocpanel.outcomes.calibration import Calibration, CallRule
 from rocpanel.outcomes.classes import Classes
 from rocpanel.roc.intervals import Interval, inflated_score_interval
 
 # Tuning keeps the panel whose held-out controls happened to score low. In simulations that cost
 # about this many standard errors of specificity.
 _TUNING_MARGIN = 0.5
+_JUST_UNDER = 1e-9  # of a standardised score
 
 
 class TwoClasses(Classes):
@@ -46,14 +47,26 @@ class TwoClasses(Classes):
     def require_two_classes(self, purpose: str, remedy: str) -> None:
         pass
 
-    def calibrate(self, y: Ints, scores: Floats, specificity: float | None) -> Calibration:
-        platt = super().calibrate(y, scores, None)
-        if specificity is None:
-            cut_off, rule = -platt.intercepts[1] / platt.slopes[1, 0], "probability 0.5"
+    def calibrate(self, y: Ints, scores: Floats, rule: CallRule) -> Calibration:
+        platt = super().calibrate(y, scores, rule)
+        # Platt's softened labels make this differ a little from the share of cases.
+        share = float(platt.probabilities(scores)[:, 1].mean())
+        stated = platt.at_prevalence(share, rule.prevalence) if rule.prevalence else platt
+        if rule.specificity is not None:
+            cut_off = _upper_limit(np.sort(scores[y == 0, 0]), rule.specificity)
+            words = f"specificity {rule.specificity:g}"
+        elif rule.sensitivity is not None:
+            cut_off = -_upper_limit(np.sort(-scores[y == 1, 0]), rule.sensitivity)
+            cut_off -= _JUST_UNDER  # since a score that is on the cut-off is called a control
+            words = f"sensitivity {rule.sensitivity:g}"
+        elif rule.cut_off == "probability":
+            cut_off, words = _even_odds(stated), "probability 0.5"
         else:
-            cut_off = _upper_limit(np.sort(scores[y == 0, 0]), specificity)
-            rule = f"specificity {specificity:g}"
-        return replace(platt, cut_off=float(cut_off), rule=f"{rule}, on cross-fitted scores")
+            cut_off, words = (
+                _even_odds(platt.at_prevalence(share, 0.5)),
+                "both classes weighing alike",
+            )
+        return replace(stated, cut_off=float(cut_off), rule=f"{words}, on cross-fitted scores")
 
     def probability_columns(self, probabilities: Floats) -> dict[str, Floats]:
         """`probability` is the case's, whichever class is called."""
@@ -78,6 +91,10 @@ class TwoClasses(Classes):
         delong = roc.delong_interval(y, scores[:, 0], groups=groups)
         return delong.low, delong.high
 
+    @property
+    def against_the_rest(self) -> tuple[int, ...]:
+        return (1,)
+
     def class_pairs(self) -> dict[tuple[int, int], Floats]:
         return {}
 
@@ -100,6 +117,10 @@ class TwoClasses(Classes):
     @property
     def task(self) -> str:
         return f"separates {self.classes[1]} from {self.classes[0]}"
+
+
+def _even_odds(calibration: Calibration) -> float:
+    return float((calibration.intercepts[0] - calibration.intercepts[1]) / calibration.slopes[1, 0])
 
 
 def _upper_limit(ascending: Floats, share: float) -> float:

@@ -16,8 +16,15 @@ Chart
 from rocpanel.plots.chart import Chart
 from rocpanel.plots.comparisons import baselines, batches, marker_shifts, pairs, selection_frequency
 from rocpanel.plots.curves import roc_curve
+from rocpanel.plots.overviews import principal_components, volcano
 from rocpanel.plots.paths import coefficient_path, cv_curve, largest_gradient, selection_trace
-from rocpanel.plots.performance import auc_by_size, calibration, permutation_test, split_aucs
+from rocpanel.plots.performance import (
+    auc_by_size,
+    calibration,
+    decision_curve,
+    permutation_test,
+    split_aucs,
+)
 from rocpanel.plots.strips import markers_by_class, scores_by_class
 
 __all__ = [
@@ -28,14 +35,17 @@ __all__ = [
     "calibration",
     "coefficient_path",
     "cv_curve",
+    "decision_curve",
     "largest_gradient",
     "marker_shifts",
     "markers_by_class",
     "pairs",
     "permutation_test",
+    "principal_components",
     "roc_curve",
     "scores_by_class",
     "selection_frequency",
     "selection_trace",
     "split_aucs",
+    "volcano",
 ]

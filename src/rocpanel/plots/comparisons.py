@@ -9,12 +9,19 @@ from matplotlib.axes import Axes
 from rocpanel.analysis import Analysis, PairwiseAnalysis
 from rocpanel.plots.chart import Chart, block, rows, rows_per_inch
 from rocpanel.plots.results import Validated, required, validation_of
-from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL, Style
+from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL, Style, colour
 from rocpanel.plots.text import capitalised, fitted
 from rocpanel.validation import Evaluation
 
 MOST_ROWS = 15
 _ESTIMATE: Style = DOT | {"markersize": 5, "clip_on": False}
+_TICK: Style = {
+    "color": colour(1),
+    "linestyle": "",
+    "marker": "|",
+    "markersize": 9,
+    "markeredgewidth": 1.5,
+}
 
 
 def baselines(result: Validated) -> Chart:
@@ -72,16 +79,23 @@ def pairs(analyses: Iterable[Analysis]) -> Chart:
 
 def selection_frequency(result: Validated) -> Chart:
     """The features that the most splits chose; of an Analysis, those in the panel stand out."""
-    shares = validation_of(result).selection_frequency
+    found = validation_of(result)
+    shares = found.selection_frequency
     table = shares[shares > 0].head(MOST_ROWS).rename_axis("feature").reset_index()
     colours, keys = [PANEL] * len(table), []
     if isinstance(result, Analysis):
         table["in_panel"] = table["feature"].isin(result.model.markers)
         colours = [PANEL if inside else FAINT for inside in table["in_panel"]]
         keys = [("In the panel", block(PANEL)), ("Not in it", block(FAINT))]
-    chart, axes = rows(table, table["feature"], "Splits that chose it (%)", keys, height=0.17)
+    if len(found.shuffled_frequency):
+        table["same_rank_if_shuffled"] = found.shuffled_frequency[: len(table)]
+        keys.append(("Shuffled labels", _TICK))
+    names = table["feature"].map(found.schema.label).tolist()
+    chart, axes = rows(table, names, "Splits that chose it (%)", keys, height=0.17)
     percent = 100 * table["selection_frequency"]
     axes.barh(table.index, percent, 0.11 * rows_per_inch(axes), color=colours, linewidth=0)
+    if len(found.shuffled_frequency):
+        axes.plot(100 * table["same_rank_if_shuffled"], table.index, **_TICK)
     axes.set_xlim(0, 100)
     return chart
 
@@ -92,7 +106,8 @@ def marker_shifts(evaluation: Evaluation) -> Chart:
     farthest = shifts.abs().sort_values(ascending=False).index[:MOST_ROWS]
     table = shifts[shifts.index.isin(farthest)].reset_index()
     keys = [("Mean in this cohort", _ESTIMATE), ("Within 1 SD", block(BAND))]
-    chart, axes = rows(table, table["marker"], "Shift from training (training SDs)", keys)
+    names = table["marker"].map(evaluation.model.schema.label).tolist()
+    chart, axes = rows(table, names, "Shift from training (training SDs)", keys)
     axes.axvspan(-1, 1, color=BAND, alpha=0.6, linewidth=0)
     axes.axvline(0, **CHOSEN)
     axes.plot(table["shift"], table.index, **_ESTIMATE)

@@ -9,6 +9,7 @@ from rocpanel.plots.chart import KEY_TEXT_WIDTH, SQUARE, Chart, Key, as_proporti
 from rocpanel.plots.results import Validated, validation_of
 from rocpanel.plots.style import BAND, DOT, LINE, Style, colour, series
 from rocpanel.plots.text import fitted
+from rocpanel.roc.curve import expected_sensitivity
 from rocpanel.validation import Evaluation
 
 _GRID = np.linspace(0, 1, 201).round(12)
@@ -21,8 +22,8 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
     """The ROC curve, with the sensitivity and specificity of the cut-off and their intervals.
 
     For a validation it is the mean held-out sensitivity at each specificity, in a band that holds
-    90% of the splits. Unordered classes have a curve each against the rest, and ordered ones a
-    curve for each pair of neighbours.
+    90% of the splits. It starts at the highest specificity that a test set can measure. Unordered
+    classes have a curve each against the rest, and ordered ones one for each pair of neighbours.
     """
     found = validation_of(result)
     by_test_set = [
@@ -57,16 +58,18 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
 
 
 def _curve(contrasts: tuple[Contrast, ...]) -> pd.DataFrame:
-    """The mean curve of one contrast over the test sets."""
-    aucs, heights = [], []
-    for contrast in contrasts:
-        exact = roc.roc_curve(contrast.is_case, contrast.scores)
+    """The curve of one contrast in a cohort, or its mean over several test sets."""
+    rates, auc = _GRID, np.mean([roc.auc(each.is_case, each.scores) for each in contrasts])
+    if len(contrasts) == 1:
+        exact = roc.roc_curve(contrasts[0].is_case, contrasts[0].scores)
         x, y = (1 - exact.specificity).round(12), exact.sensitivity
-        aucs.append(np.trapezoid(y, x))
-        heights.append(np.r_[0, np.interp(_GRID, x, y)])
-    columns = {"false_positive_rate": np.r_[0, _GRID], "sensitivity": np.mean(heights, axis=0)}
-    if len(contrasts) > 1:
-        columns["p5"], columns["p95"] = np.quantile(heights, [0.05, 0.95], axis=0)
-    elif len(x) <= _MOST_CORNERS:
+        if len(x) > _MOST_CORNERS:
+            x, y = np.r_[0, rates], np.r_[0, np.interp(rates, x, y)]
         columns = {"false_positive_rate": x, "sensitivity": y}
-    return pd.DataFrame({"curve": contrast.name, "auc": np.mean(aucs), **columns})
+    else:
+        first = 1 / (1 + min(np.count_nonzero(~each.is_case) for each in contrasts))
+        rates = np.r_[first, rates[rates > first]]
+        heights = [expected_sensitivity(each.is_case, each.scores, rates) for each in contrasts]
+        columns = {"false_positive_rate": rates, "sensitivity": np.mean(heights, axis=0)}
+        columns["p5"], columns["p95"] = np.quantile(heights, [0.05, 0.95], axis=0)
+    return pd.DataFrame({"curve": contrasts[0].name, "auc": auc, **columns})

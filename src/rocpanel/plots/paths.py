@@ -34,7 +34,8 @@ def coefficient_path(result: Fitted) -> Chart:
     path = _thinned(path)
     others = path.drop(columns=named)
     faint: Style = {"color": FAINT, "linewidth": 0.5}
-    keys: list[Key] = [(name, series(position)) for position, name in enumerate(named)]
+    shown = _classifier(result).model_.schema.label
+    keys: list[Key] = [(shown(name), series(position)) for position, name in enumerate(named)]
     keys += [(f"{others.shape[1]} more", faint)] * bool(others.size) + [("Chosen", CHOSEN)]
     data = path.reset_index(allow_duplicates=True)
     chart, axes = plane(data, _classifier(result).path_axis, label, keys)

@@ -9,7 +9,7 @@ from rocpanel.analysis import Analysis
 from rocpanel.common.arrays import Floats
 from rocpanel.plots.chart import Chart, Key, as_proportions, block, plane
 from rocpanel.plots.results import Validated, required, validation_of
-from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL, REFERENCE, RING
+from rocpanel.plots.style import BAND, CHOSEN, DOT, FAINT, LINE, PANEL, REFERENCE, RING, series
 from rocpanel.validation import Evaluation
 
 _N_BINS = 24
@@ -77,6 +77,20 @@ def calibration(result: Validated | Evaluation) -> Chart:
     chart, axes = plane(bins, "Predicted probability", "Observed share of cases", keys)
     as_proportions(axes)
     axes.plot(bins["predicted"], bins["observed"], **DOT | LINE, clip_on=False)
+    return chart
+
+
+def decision_curve(result: Validated | Evaluation) -> Chart:
+    """The net benefit of acting on the panel, beside that of acting on everyone or on no one."""
+    check = required(validation_of(result).calibration, "two classes and probabilities")
+    table = check.decision_curve
+    keys = [("Panel", LINE), ("Everyone", series(1)), ("No one", CHOSEN)]
+    chart, axes = plane(table, "Threshold probability", "Net benefit", keys)
+    axes.plot(table["threshold"], table["everyone"], **series(1))
+    axes.axhline(0, **CHOSEN)
+    axes.plot(table["threshold"], table["panel"], **LINE)
+    prevalence = table["everyone"].iloc[0]
+    axes.set(xlim=(0, table["threshold"].max()), ylim=(-0.15 * prevalence, 1.08 * prevalence))
     return chart
 
 

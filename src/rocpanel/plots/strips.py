@@ -49,6 +49,7 @@ def markers_by_class(analysis: Analysis) -> Chart:
     keys = [(name, block(colour(code))) for code, name in enumerate(model.classes)]
     label = "Value, after any log" if model.formula.transforms.knees.any() else "Value"
     thickness = 0.115 if len(strips) > 8 else 0.22
+    names = [model.schema.label(name) for name in names]
     return _draw(strips, "marker", names, f"{label} (SDs from the mean)", keys, thickness)[0]
 
 

@@ -53,7 +53,7 @@ def find_level(
     may_be_counts = counts is True or (
         counts == "auto" and not negative and _look_whole(values, columns)
     )
-    logged = not may_be_counts and log is not True and _look_logged(summary, columns)
+    logged = not may_be_counts and log is not True and look_logged(summary, columns)
     fewest = min(_FEWEST_JUDGED, len(columns)) if normalise == "median" else _FEWEST_JUDGED
     for share in _LEAST_DETECTED[: 1 if may_be_counts else 2]:
         judged = _steadiest(summary, columns, share * len(values.rows), logged)
@@ -143,7 +143,7 @@ def _steadiest(summary: Summary, columns: Ints, fewest_rows: float, logged: bool
     return np.sort(columns)
 
 
-def _look_logged(summary: Summary, columns: Ints) -> bool:
+def look_logged(summary: Summary, columns: Ints) -> bool:
     """Whether most features are small, and either symmetrical or often negative."""
     raw_like = (summary.skews > _LEAST_SKEW_OF_RAW_VALUES) & (summary.lowest >= 0)
     return bool((raw_like | (summary.highest > LARGEST_LOG))[columns].mean() < 0.5)

@@ -37,7 +37,8 @@ def read_candidates(
     titles = list(takewhile(lambda cell: cell not in known, listed))
     if titles and len(titles) < len(listed) and len(titles) <= _MOST_TITLES:
         heading = f"{listing(titles)} in {path.name} is no feature, and was taken as a heading."
-        warnings.warn(heading, PanelWarning, stacklevel=2)
+        if titles not in (["marker"], ["feature"]):  # as in panel.csv and features.csv
+            warnings.warn(heading, PanelWarning, stacklevel=2)
         listed = listed[len(titles) :]
     if absent := [cell.partition("\t")[0] for cell in listed if cell not in known]:
         raise InputError(
@@ -45,6 +46,11 @@ def read_candidates(
             "Correct or remove those lines."
         )
     return list(dict.fromkeys(id for cell in listed for id in ids[known[cell]]))
+
+
+def headings_of(path: Path) -> set[str]:
+    """The cells of the first row, under any separator."""
+    return {cell for rows in _readings(path) for row in rows[:1] for cell in row}
 
 
 def read_mapping(path: Path | None, needed: list[str]) -> dict[str, str]:

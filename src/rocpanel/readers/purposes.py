@@ -40,7 +40,7 @@ def read_for_training(path: Path, **options: Any) -> Study:
     return study
 
 
-def read_for_pairs(path: Path, specificity: float | None, **options: Any) -> Study:
+def read_for_pairs(path: Path, needs_case: bool, **options: Any) -> Study:
     """Every class, or those of `order`, to be compared two at a time."""
     asked = Request(**options)
     if asked.case or asked.control or asked.multiclass:
@@ -50,8 +50,11 @@ def read_for_pairs(path: Path, specificity: float | None, **options: Any) -> Stu
         )
     if asked.order:
         return read_for_training(path, **options)
-    if specificity is not None:
-        raise InputError("--specificity needs to know the case of each pair. Give --order too.")
+    if needs_case:
+        raise InputError(
+            "--specificity, --sensitivity and --prevalence need to know the case of each pair. "
+            "Give --order too."
+        )
     study = read_for_training(path, **options | {"multiclass": True})
     caution = (
         "Of each pair, the class that sorts last is called the case. That sets which way the "

@@ -35,10 +35,13 @@ def run_figures(analysis: Analysis) -> Wanted:
         plots.split_aucs: True,
         plots.baselines: len(result.baselines) > 0,
         plots.auc_by_size: result.size_aucs is not None and len(result.size_aucs) > 1,
-        plots.selection_frequency: True,
+        plots.selection_frequency: result.selection_frequency.any(),
         plots.markers_by_class: has_markers,
         plots.scores_by_class: True,
         plots.calibration: result.calibration is not None,
+        plots.decision_curve: result.calibration is not None,
+        plots.volcano: analysis.features["log2_fold_change"].notna().any(),
+        plots.principal_components: len(analysis.components.table) > 0,
         plots.batches: result.batches is not None,
         plots.coefficient_path: has_path,
         plots.cv_curve: has_path,
@@ -51,6 +54,7 @@ def evaluation_figures(evaluation: Evaluation) -> Wanted:
         plots.roc_curve: True,
         plots.scores_by_class: True,
         plots.calibration: evaluation.calibration is not None,
+        plots.decision_curve: evaluation.calibration is not None,
         plots.marker_shifts: len(evaluation.markers) > 0,
     }
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+import pandas as pd
+
 from rocpanel import plots
 from rocpanel.analysis import Analysis, PairwiseAnalysis
 from rocpanel.common.files import write_atomically, write_csv
@@ -19,6 +21,7 @@ from rocpanel.report.summary import (
     summarise_pairs,
     summarise_run,
 )
+from rocpanel.study import Schema
 from rocpanel.validation import Evaluation
 
 
@@ -70,17 +73,33 @@ def write_pairwise(
     summary = summarise_pairs(pairs, table, runs, provenance)
     write_csv(folder / "pairwise.csv", table)
     pictures = write_figures(pairs, {plots.pairs: True}, folder / "figures")
-    _write_page(folder, pairwise_page(summary, pictures), summary)
+    _write_page(folder, pairwise_page(pairs, summary, pictures), summary)
 
 
 def _write_run(analysis: Analysis, folder: Path, summary: Summary) -> None:
     splits = analysis.validation.splits.reset_index()
     save_model(analysis.model, folder / "model.json")
-    write_csv(folder / "panel.csv", analysis.panel.reset_index())
-    write_csv(folder / "splits.csv", splits.assign(markers=splits["markers"].map("; ".join)))
-    write_csv(folder / "substitutes.csv", analysis.substitutes)
+    schema = analysis.study.schema
+    tables = {
+        "panel": _with_names(analysis.panel.reset_index(), schema),
+        "splits": splits.assign(markers=splits["markers"].map("; ".join)),
+        "substitutes": _with_names(analysis.substitutes, schema),
+        "features": _with_names(analysis.features.reset_index(), schema),
+        "held_out": analysis.held_out.reset_index(),
+    }
+    for name, table in tables.items():
+        write_csv(folder / f"{name}.csv", table)
     pictures = write_figures(analysis, run_figures(analysis), folder / "figures")
     _write_page(folder, run_page(analysis, summary, pictures), summary)
+
+
+def _with_names(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    """With a name after each column of ids, where the features have names."""
+    named = table.copy(deep=False)
+    for ids, heading in ((table.columns[0], "name"), ("substitute", "substitute_name")):
+        if schema.names and ids in table:
+            named.insert(named.columns.get_loc(ids) + 1, heading, table[ids].map(schema.names.get))
+    return named
 
 
 def _write_page(folder: Path, page: str, summary: Summary) -> None:

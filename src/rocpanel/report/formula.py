@@ -163,7 +163,7 @@ def _score_steps(model: LockedPanel) -> Iterator[Step]:
         control, case = map(_quoted, model.classes)
         call = f"call = IF(score > {_number(model.calibration.cut_off)}, {case}, {control})"
         yield Step("the sample", "Compare the score with the cut-off.", [call])
-        words = "The probability of being a case, at the prevalence in training."
+        words = "The probability of being a case, at the prevalence given, or that in training."
         yield Step("the sample", words, [f"probability = 1 / (1 + EXP(-({logit})))"])
         return
     classes = _suffixes(len(model.classes))

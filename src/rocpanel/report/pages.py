@@ -1,12 +1,16 @@
 """Filling in the templates. Headline numbers reach them only through the summary."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import count
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from rocpanel.analysis import Analysis
+from rocpanel.analysis import Analysis, PairwiseAnalysis
+from rocpanel.analysis.features import FALSE_DISCOVERY_RATE
+from rocpanel.analysis.samples import participants
 from rocpanel.model import LockedPanel
 from rocpanel.plots.comparisons import MOST_ROWS
 from rocpanel.plots.strips import most_markers
@@ -14,10 +18,12 @@ from rocpanel.report.figures import Picture
 from rocpanel.report.formats import FILTERS
 from rocpanel.report.formula import print_formula
 from rocpanel.report.summary import Summary, plain, records
+from rocpanel.study import Schema, Study
 from rocpanel.validation import Evaluation
 from rocpanel.validation.results.verdict import LEVELS
-from rocpanel.validation.trials.baselines import CLINICAL_BASELINE
+from rocpanel.validation.trials.baselines import CLINICAL_BASELINE, DENSE_BASELINE
 
+_LONGEST_LABEL = 200
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("rocpanel.report"),
     extensions=["jinja2.ext.do"],
@@ -27,8 +33,11 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(FILTERS, records=records)
+_TEMPLATES.filters["label"] = jinja2.pass_context(lambda page, id: page["label"](id))
 _TEMPLATES.globals.update(
     CLINICAL_BASELINE=CLINICAL_BASELINE,
+    FALSE_DISCOVERY_RATE=FALSE_DISCOVERY_RATE,
+    DENSE_BASELINE=DENSE_BASELINE,
     LEVELS=LEVELS,
     MOST_ROWS=MOST_ROWS,
     most_markers=most_markers,
@@ -46,24 +55,34 @@ def run_page(analysis: Analysis, summary: Summary, pictures: Pictures) -> str:
         pictures,
         analysis=analysis,
         classifier=analysis.classifier,
-        **_of_model(model),
+        **_of_model(model, analysis.study),
         call_shares=calls.div(calls.sum(axis=1), axis=0).to_numpy().tolist(),
         medians=plain(medians.T.to_numpy()),
     )
 
 
 def evaluation_page(evaluation: Evaluation, summary: Summary, pictures: Pictures) -> str:
-    return _render("evaluation.html", summary, pictures, **_of_model(evaluation.model))
+    return _render(
+        "evaluation.html", summary, pictures, **_of_model(evaluation.model, evaluation.study)
+    )
 
 
-def pairwise_page(summary: Summary, pictures: Pictures) -> str:
-    return _render("pairwise.html", summary, pictures)
+def pairwise_page(pairs: PairwiseAnalysis, summary: Summary, pictures: Pictures) -> str:
+    return _render(
+        "pairwise.html", summary, pictures, label=_labeller(pairs.analyses[0].study.schema)
+    )
 
 
-def _of_model(model: LockedPanel) -> dict[str, Any]:
+def _labeller(schema: Schema) -> Callable[[str], str]:
+    return partial(schema.label, limit=_LONGEST_LABEL)
+
+
+def _of_model(model: LockedPanel, study: Study) -> dict[str, Any]:
     """With the names of the templates in which its outcome and its method have their words."""
     return {
         "model": model,
+        "label": _labeller(Schema(names={**study.schema.names, **model.schema.names})),
+        "participants": participants(study).to_numpy().tolist(),
         "formula": print_formula(model),
         "outcome_words": f"outcomes/{model.outcome.kind}.html",
         "method_words": f"methods/{model.method}.html",

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rocpanel.analysis import Analysis, PairwiseAnalysis
+from rocpanel.analysis.features import FALSE_DISCOVERY_RATE
 from rocpanel.common.version import __version__
 from rocpanel.model import LockedPanel
 from rocpanel.report.provenance import Provenance
@@ -35,6 +36,9 @@ def summarise_run(analysis: Analysis, provenance: Provenance) -> Summary:
             **_performance(result),
             "p_value": result.p_value,
             "p_is_smallest": result.p_is_smallest,
+            "detectable_auc": result.detectable_auc,
+            "n_discoveries": (analysis.features["q_value"] <= FALSE_DISCOVERY_RATE).sum(),
+            "nearly_always_wrong": _nearly_always_wrong(analysis),
             **_panel(model, study),
             "n_features": study.n_features,
             "levels": [level._asdict() for level in analysis.classifier.levels_],
@@ -61,6 +65,7 @@ def summarise_evaluation(evaluation: Evaluation, provenance: Provenance) -> Summ
             **_panel(evaluation.model, study),
             "within_batch_auc": evaluation.within_batch_auc,
             "within_batch_interval": evaluation.within_batch_interval,
+            "added_value_p": evaluation.added_value_p,
             "confusion": evaluation.confusion.to_dict("index"),
             "panel": records(evaluation.markers),
             "warnings": list(dict.fromkeys(evaluation.warnings)),
@@ -127,15 +132,26 @@ def plain(value: Any) -> Any:
 
 
 def _performance(result: Performance) -> Summary:
-    names = ("metric", "chance", "auc", "auc_interval", "error")
-    rates = ("sensitivity", "sensitivity_interval", "specificity", "specificity_interval")
+    estimates = ("auc", "sensitivity", "specificity", "ppv", "npv")
+    names = ["metric", "chance", "error", "prevalence"]
+    names += [name + suffix for name in estimates for suffix in ("", "_interval")]
     check = result.calibration
     return {
         "verdict": asdict(result.verdict),
-        **{name: getattr(result, name) for name in (*names, *rates)},
+        **{name: getattr(result, name) for name in names},
         "calibration": check
-        and {name: getattr(check, name) for name in ("brier", "mean_predicted", "mean_observed")},
+        and {k: v for k, v in vars(check).items() if not isinstance(v, pd.DataFrame)},
+        "class_pairs": result.pairs.to_dict("records"),
+        "comparisons": result.comparisons.to_dict("records"),
+        "subgroups": result.subgroups.to_dict("records"),
     }
+
+
+def _nearly_always_wrong(analysis: Analysis) -> list[str]:
+    """The ids, those that the panel is surest of first."""
+    table = analysis.held_out
+    wrong = table[table["nearly_always_wrong"]].sort_values("probability_of_label")
+    return wrong.index.map(str).tolist()
 
 
 def _panel(model: LockedPanel, study: Study) -> Summary:

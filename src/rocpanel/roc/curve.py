@@ -41,6 +41,23 @@ def roc_curve(y: ArrayLike, scores: ArrayLike) -> RocCurve:
     )
 
 
+def expected_sensitivity(
+    y: ArrayLike, scores: ArrayLike, false_positive_rates: ArrayLike
+) -> np.ndarray:
+    """The sensitivity at these rates among new controls; NaN where there are too few to tell.
+
+    A cut-off at the k-th highest of m controls lets through k / (m + 1) of new ones, not k - 1 of
+    m. So the highest of 7 controls stands for a specificity of 87.5%, and not of 100%.
+    """
+    curve, m = roc_curve(y, scores), np.count_nonzero(np.asarray(y) == 0)
+    # The middle of each control's step, where a case that ties with it counts one half.
+    heights = np.interp((np.arange(m) + 0.5) / m, 1 - curve.specificity, curve.sensitivity)
+    rates = np.arange(1, m + 2) / (m + 1)
+    return np.interp(
+        np.asarray(false_positive_rates) + 1e-12, rates, np.r_[heights, 1], left=np.nan
+    )
+
+
 def _cutoffs(distinct: np.ndarray) -> np.ndarray:
     lower, upper = distinct[:-1], distinct[1:]
     with np.errstate(invalid="ignore"):

@@ -45,7 +45,7 @@ def proportion_interval(value: float, variance: float, n_units: float) -> Interv
     return float(np.clip(low, 0, value)), float(np.clip(high, value, 1))
 
 
-def auc_variance(auc: Any, n_cases: float, n_controls: float) -> Any:
+def auc_variance(auc: Any, n_cases: Any, n_controls: Any) -> Any:
     """Hanley and McNeil's, with both class-size multipliers set to n / 2 - 1. Arrays work too."""
     shared = (1 - auc) / (2 - auc) + auc / (1 + auc)
     multiplier = (n_cases + n_controls) / 2 - 1

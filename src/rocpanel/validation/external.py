@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from rocpanel.common.arrays import Floats
+from rocpanel.common.arrays import Flags, Floats
 from rocpanel.common.errors import InputError, PanelWarning
 from rocpanel.common.names import listing, value_key
 from rocpanel.fitting import Labels
@@ -22,11 +22,11 @@ from rocpanel.options.declaring import documented
 from rocpanel.options.reading import MatchOptions
 from rocpanel.options.validation import ClinicalOptions
 from rocpanel.outcomes import Outcome
-from rocpanel.study import Design, Study
+from rocpanel.study import Design, Exclusion, Study
 from rocpanel.validation.clinical import ClinicalColumns
 from rocpanel.validation.results.evaluation import Evaluation
 from rocpanel.validation.statistics.batches import is_confounded
-from rocpanel.validation.statistics.scored import Predictions, Scored
+from rocpanel.validation.statistics.scored import Estimate, Predictions, Scored
 from rocpanel.validation.trials.covariates import Covariates
 
 # A marker runs against its weight where, taken alone, it is this share of the way down from chance.
@@ -41,6 +41,7 @@ def evaluate(
     *,
     groups: ArrayLike | None = None,
     batches: ArrayLike | None = None,
+    prevalence: float | None = None,
     compare: Sequence[str] = (),
     subgroup: Sequence[str] = (),
     **matching: Any,
@@ -56,6 +57,8 @@ def evaluate(
         The model's class names, or positions in `model.classes`, so that 1 is a case.
     groups, batches : array-like of shape (n_samples,), optional
         A patient or matched pair, and a site or run, for each sample.
+    prevalence : float, optional
+        The share of cases where the test will be used, if not the one that the model has.
     compare, subgroup : sequence of str
         Columns that hold an existing test to compare with, and that divide the samples.
     {options}
@@ -63,61 +66,102 @@ def evaluate(
     Returns
     -------
     Evaluation
+
+    Raises
+    ------
+    InputError
+        If the model was trained on some of these samples.
     """
     if not (isinstance(model, LockedPanel) or hasattr(model, "lock")):
         raise InputError("evaluate needs a fitted rocpanel classifier, or what load_model returns.")
     panel: LockedPanel = model if isinstance(model, LockedPanel) else model.lock()
-    study = _as_cohort(panel.outcome, X, y, groups=groups, batches=batches)
-    match = match_markers(study, panel.columns, panel.schema, **matching)
-    labels = Labels.of(study)
-    outcome = panel.outcome
-    clinical = ClinicalColumns.of(study, ClinicalOptions(compare=compare, subgroup=subgroup))
+    panel = panel.at_prevalence(prevalence)
+    whole = _as_cohort(panel.outcome, X, y, groups=groups, batches=batches)
+    match = match_markers(whole, panel.columns, panel.schema, **matching)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PanelWarning)
         table = panel.score(match.table)
-    table.insert(1, "label", np.array(panel.classes, dtype=object)[labels.strata])
-    values = panel.values(match.table)
-    scores = panel.formula.scores(values)
-    calls, probabilities = panel.calibration.calls(scores), panel.calibration.probabilities(scores)
-    predictions = Predictions(
-        labels, (Scored(np.arange(len(scores)), scores, calls, probabilities),)
+    table.insert(1, "label", np.array(panel.classes, dtype=object)[whole.strata])
+    _require_new_samples(whole, panel.training_samples(whole, match.table))
+    called = (table["call"] != "").to_numpy()
+    study, inputs = _without_unscorable(whole, called), match.table.loc[called]
+    clinical = ClinicalColumns.of(study, ClinicalOptions(compare=compare, subgroup=subgroup))
+
+    labels, values = Labels.of(study), panel.values(match.table)[called]
+    scores, calibration = panel.formula.scores(values), panel.calibration
+    tested = Scored(
+        np.arange(len(scores)), scores, calibration.calls(scores), calibration.probabilities(scores)
     )
-    overall = replace(labels, design=replace(labels.design, batches=None))
-    doubts = design_doubts(study)
-    auc, interval = replace(predictions, labels=overall).estimate()
-    markers = _marker_table(panel, values, labels)
-    cautions = [*doubts, *study.warnings, *(str(warning.message) for warning in caught)]
-    cautions += _cautions(auc, panel, markers, table)
-    within_auc = within_interval = None
-    if labels.batches is not None:
-        within_auc, within_interval = predictions.estimate()
-        if np.isnan(within_auc):
-            within_auc, within_interval = outcome.chance, (0.0, 1.0)
-        if is_confounded(labels):
-            cautions.append(
-                "Batch and label go together in this cohort. Trust the figure within batches, "
-                f"{within_auc:.2f}, over the overall one."
-            )
+    predictions = Predictions(labels, (tested,))
+    unbatched = replace(labels, design=replace(labels.design, batches=None))
+    overall, within = (
+        replace(predictions, labels=unbatched).estimate(),
+        _within_batches(predictions),
+    )
+    markers, doubts = _marker_table(panel, values, labels), design_doubts(study)
+    # What the model's own run found is no warning about this cohort.
+    history = (panel.record.sentence,) if panel.record else ()
+    cautions = [
+        *doubts,
+        *study.warnings,
+        *(str(w.message) for w in caught if str(w.message) not in history),
+    ]
+    cautions += _cautions(overall.value, panel, markers, table)
+    if within and is_confounded(labels):
+        cautions.append(
+            "Batch and label go together in this cohort. Trust the figure within batches, "
+            f"{within.value:.2f}, over the overall one."
+        )
     for caution in cautions:
         warnings.warn(caution, PanelWarning, stacklevel=2)
-    added_value_p, clinical_auc = _added_value(panel, match.table, values, labels)
+    added_value_p, clinical_auc = _added_value(panel, inputs, values, labels)
     return Evaluation.of(
         predictions,
-        None,
+        panel.record.prevalence if panel.record else None,
         model=panel,
         study=study,
-        auc=auc,
-        auc_interval=interval,
+        auc=overall.value,
+        auc_interval=overall.interval,
         added_value_p=added_value_p,
         clinical_auc=clinical_auc,
+        is_off_scale=panel.is_off_scale(match.table),
         doubts=doubts,
         scores=table,
         markers=markers,
-        within_batch_auc=within_auc,
-        within_batch_interval=within_interval,
-        notes=(*study.notes, *match.notes),
+        within_batch_auc=within and within.value,
+        within_batch_interval=within and within.interval,
+        notes=(*study.notes, *match.notes, *history),
         warnings=tuple(cautions),
     ).with_clinical(clinical)
+
+
+def _require_new_samples(study: Study, known: Flags) -> None:
+    if known.any():
+        raise InputError(
+            f"The model was trained on {known.sum():,} of these {len(known):,} samples, such as "
+            f"{listing(study.X.index[known][:3])}, and even a panel from noise does well on those. "
+            "Leave them out. The run's own report has the honest figure for them."
+        )
+
+
+def _without_unscorable(study: Study, called: Flags) -> Study:
+    if called.all():
+        return study
+    if len(np.unique(study.strata[called])) < len(study.classes):
+        raise InputError(
+            "Nothing that the panel needs was measured in one whole class. Check the table."
+        )
+    lost = Exclusion("sample", "could not be scored", tuple(study.X.index[~called].map(str)))
+    return replace(study.take(called), exclusions=(*study.exclusions, lost))
+
+
+def _within_batches(predictions: Predictions) -> Estimate | None:
+    if predictions.labels.batches is None:
+        return None
+    found = predictions.estimate()
+    return (
+        Estimate(predictions.labels.outcome.chance, (0.0, 1.0)) if np.isnan(found.value) else found
+    )
 
 
 def _as_cohort(outcome: Outcome, X: Any, y: ArrayLike | None, **design: ArrayLike | None) -> Study:
@@ -186,12 +230,6 @@ def _cautions(
         cautions.append(
             "Taken alone, these markers run against their weights here: "
             f"{listing(map(schema.label, reversed_), quoted=False)}."
-        )
-    if len(shifted := markers.index[markers["shift"].abs() > 1]):
-        cautions.append(
-            f"These markers are over one training SD from their training means, so the cut-off "
-            "and probabilities may not carry over: "
-            f"{listing(map(schema.label, shifted), quoted=False)}."
         )
     if flagged := int((scores["warning"] != "").sum()):
         cautions.append(f"{flagged} of {len(scores)} samples have a missing or unusual value.")

@@ -79,7 +79,7 @@ def validate(
         study, label_values, features = task.study, task.label_values, task.names.features
         learner = PanelLearner(task.matrix, task.plan)
         rivals = baseline_learners(task) if asked.baselines else {}
-        specificity, prevalence = task.plan.specificity, None
+        specificity, prevalence = task.plan.rule.specificity, task.plan.rule.prevalence
         covariates = Covariates.of(study.X, study.schema)
     else:
         if asked.baselines:

@@ -7,11 +7,14 @@ from rocpanel.cli.call import Call
 from rocpanel.cli.record import results_of
 from rocpanel.common.errors import naming
 from rocpanel.model import load_model, read_for_evaluation
+from rocpanel.options.classifiers import PrevalenceOption
 from rocpanel.options.reading import MatchOptions, ReadOptions
 from rocpanel.options.validation import ClinicalOptions
 from rocpanel.readers.name_files import read_mapping
 from rocpanel.report import write_evaluation
 from rocpanel.validation import evaluate
+
+_OPTIONS = MatchOptions, PrevalenceOption, ClinicalOptions
 
 
 def execute(call: Call) -> None:
@@ -21,8 +24,8 @@ def execute(call: Call) -> None:
     terminal.announce(study)
     terminal.warn(*study.warnings)
 
-    options: dict[str, Any] = call.keywords(MatchOptions, ClinicalOptions) | {"mapping": mapping}
-    folder, provenance = results_of(call, ReadOptions, MatchOptions, ClinicalOptions)
+    options: dict[str, Any] = call.keywords(*_OPTIONS) | {"mapping": mapping}
+    folder, provenance = results_of(call, ReadOptions, *_OPTIONS)
     with folder.claim(("report.html", "summary.json", "scores.csv")) as staging:
         with naming(study.source):
             evaluation = evaluate(model, study, **options)

@@ -1,6 +1,7 @@
 """`rocpanel run`: choose and validate a panel, and write its report and locked model."""
 
 from rocpanel.analysis import Analysis, PairwiseAnalysis, analyse, analyse_pairs
+from rocpanel.analysis.lists import require_prespecified
 from rocpanel.cli import terminal
 from rocpanel.cli.call import Call
 from rocpanel.cli.record import results_of
@@ -16,7 +17,8 @@ from rocpanel.readers.purposes import read_for_pairs, read_for_training
 from rocpanel.report import write_pairwise, write_run
 
 _PAIRWISE_FILES = ("report.html", "summary.json", "pairwise.csv")
-_FILES = ("report.html", "summary.json", "model.json", "panel.csv", "splits.csv", "substitutes.csv")
+_TABLES = ("panel", "splits", "substitutes", "features", "held_out")
+_FILES = ("report.html", "summary.json", "model.json", *(f"{name}.csv" for name in _TABLES))
 _COMPILING = (
     "Compiling the numerical code for this machine. That takes up to half a minute, and is kept "
     "for later runs."
@@ -33,13 +35,16 @@ def execute(call: Call) -> None:
     )
     data, reading = call.files["data"], call.keywords(ReadOptions)
     if pairwise:
-        study = read_for_pairs(data, classifier.specificity, **reading)
+        needs_case = any((classifier.specificity, classifier.sensitivity, classifier.prevalence))
+        study = read_for_pairs(data, needs_case, **reading)
     else:
         study = read_for_training(data, **reading)
     if "candidates" in call.values:
         classifier.candidates = read_candidates(
             call.values["candidates"], study.X.columns, study.schema.names
         )
+        if "prespecified" in call.values:
+            require_prespecified(call.values["candidates"], study)
 
     panel = MethodOptions, ClassifierOptions, METHOD_OPTIONS[method]
     folder, provenance = results_of(call, ReadOptions, SplitOptions, ClinicalOptions, *panel)

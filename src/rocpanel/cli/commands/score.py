@@ -11,7 +11,7 @@ from rocpanel.readers.name_files import read_mapping
 
 
 def execute(call: Call) -> None:
-    model = load_model(call.files["model"])
+    model = load_model(call.files["model"]).at_prevalence(call.values.get("prevalence"))
     mapping = read_mapping(call.values.get("mapping"), model.columns)
     study = read_for_scoring(model, call.files["data"], mapping, **call.keywords(ReadOptions))
     terminal.announce(study)
@@ -21,6 +21,12 @@ def execute(call: Call) -> None:
         match = match_markers(study, model.columns, model.schema, **matching)
         scores = model.score(match.table)
     terminal.note_some(match.notes)
+    if known := int(model.training_samples(study, match.table).sum()):
+        terminal.warn(
+            f"The model was trained on {known:,} of these samples, so their scores flatter it."
+        )
+    if model.record and not model.record.is_doubtful:  # which `score` has warned of
+        terminal.note(model.record.sentence)
 
     out = call.values["out"]
     save_table(out, scores, call.inputs, call.force)

@@ -79,7 +79,7 @@ def calls_both_classes(result: Performance) -> Finding | None:
         return None
     worst = min(rates, key=rates.__getitem__)
     detail = " and ".join(f"{name} {rate:.0%}" for name, rate in rates.items()).capitalize() + "."
-    caveat = f"its {worst} at the cut-off is only {rates[worst]:.0%}"
+    caveat = f"the {worst} at its cut-off is only {rates[worst]:.0%}"
     return check(
         "calls",
         "Most of each class called rightly",

@@ -1,5 +1,6 @@
 """What `evaluate` returns."""
 
+import math
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,6 +14,7 @@ from rocpanel.validation.results.performance import Performance
 from rocpanel.validation.results.verdict import SIGNIFICANCE, Finding, Verdict, conclude
 from rocpanel.validation.statistics.scored import Estimate
 
+_CARRY_OVER = "The cut-off carries over"
 _NO_EVIDENCE = "There is no evidence that the panel works in this cohort."
 
 
@@ -35,6 +37,8 @@ class Evaluation(Performance):
     added_value_p, clinical_auc : float or None
         With covariates: the one-sided test of the markers given them, and the figure that the
         covariates' part of the score reaches alone.
+    is_off_scale : bool
+        Whether the markers as a whole are on another scale than in training.
     doubts : tuple of str
         Flaws in the cohort's design, which make the verdict conditional.
     notes, warnings : tuple of str
@@ -49,6 +53,7 @@ class Evaluation(Performance):
     within_batch_interval: Interval | None
     added_value_p: float | None
     clinical_auc: float | None
+    is_off_scale: bool
     doubts: tuple[str, ...]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -64,7 +69,9 @@ class Evaluation(Performance):
             self._adds_to_covariates(),
             checks.parts_every_pair(self),
             checks.sound_design(self.doubts, claim),
+            self._calls_carry_over(),
             checks.calls_both_classes(self),
+            self._is_as_expected(),
         ]
         return conclude(claim, findings)
 
@@ -77,6 +84,47 @@ class Evaluation(Performance):
         )
         passed = self.added_value_p <= SIGNIFICANCE and self.auc > self.clinical_auc
         return checks.added_value(passed, detail, self.model.covariates)
+
+    def _calls_carry_over(self) -> Finding:
+        """A shift of the values lowers one rate and spares the other; a weak panel lowers both."""
+        expected = self.model.record.expected if self.model.record else {}
+        rates = [name for name in self.outcome.rates if name in expected]
+        fallen = [name for name in rates if self._falls_short(name)]
+        spared = [name for name in rates if getattr(self, name) >= expected[name].low]
+        passed = not (self.is_off_scale or (fallen and spared))
+        compared = (
+            f"{n} {getattr(self, n):.0%}, against {expected[n].value:.0%} in its run" for n in rates
+        )
+        detail = (
+            "; ".join(compared).capitalize() + "."
+            if rates
+            else "The model has no rates to compare."
+        )
+        if passed:
+            return checks.check("transfer", _CARRY_OVER, True if rates else None, detail)
+        detail = "The values are on another scale." if self.is_off_scale else detail
+        remedy = (
+            " Put the values on the training scale, or adapt the model with `rocpanel transfer`."
+        )
+        headline = "The ranking holds in this cohort, but the calls do not."
+        return checks.check(
+            "transfer", _CARRY_OVER, False, detail + remedy, "ranking_only", headline
+        )
+
+    def _is_as_expected(self) -> Finding | None:
+        if self.model.record is None or not self.model.record.expected:
+            return None
+        found = self.model.record.expected["auc"].value
+        detail = f"Its run found a held-out {self.metric} of {found:.2f}."
+        passed, caveat = not self._falls_short("auc"), "not as well as its run found"
+        return checks.check("expected", "As good as expected", passed, detail, words=caveat)
+
+    def _falls_short(self, name: str) -> bool:
+        """Whether a figure is below the run's by more than both intervals allow (Newcombe 1998)."""
+        assert self.model.record is not None
+        expected, value = self.model.record.expected[name], getattr(self, name)
+        high = getattr(self, f"{name}_interval")[1]
+        return expected.value - value > math.hypot(expected.value - expected.low, high - value)
 
     def summary_lines(self) -> tuple[list[str], list[tuple[str, str]]]:
         counts = ", ".join(f"{n} {name}" for name, n in self.confusion.sum(axis=1).items())

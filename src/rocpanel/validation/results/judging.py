@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _NO_EVIDENCE = "There is no evidence of a usable panel."
 _DIFFUSE = "There is a signal, but no small panel holds it."
-_OUTSIDE = "Only new samples from elsewhere can show that it holds outside this study."
+_LEAST_PART = 0.5  # of ridge's way from chance to 1
+_OUTSIDE = "Only new samples from elsewhere can show that."
 
 
 def judge(result: "ValidationResult") -> Verdict:
@@ -38,14 +39,16 @@ def judge(result: "ValidationResult") -> Verdict:
         checks.parts_every_pair(result),
         _is_free_of_its_list(result, claim),
         None if result.doubts is None else checks.sound_design(result.doubts, claim),
-        checks.calls_both_classes(result),
-        _matches_the_baselines(result),
-        check("outside", "Holds in an outside cohort", None, _OUTSIDE),
     ]
+    missed = any(finding and finding.level == "no_evidence" for finding in findings)
+    findings.append(ridge := _holds_the_signal(result, estimate.value, missed))
+    if not missed:
+        outside = check("outside", "Holds in an outside cohort", None, _OUTSIDE)
+        findings += [_beats_simpler_models(result), checks.calls_both_classes(result), outside]
     verdict = conclude(claim, findings)
-    if verdict.level == "no_evidence" and _has_a_dense_signal(result):
-        return replace(verdict, level="diffuse", headline=_DIFFUSE)
-    return verdict
+    return (
+        replace(verdict, level=ridge.level, headline=ridge.words) if missed and ridge else verdict
+    )
 
 
 def _beats_shuffles(result: "ValidationResult") -> Finding:
@@ -114,24 +117,32 @@ def _is_free_of_its_list(result: "ValidationResult", claim: str) -> Finding | No
     return check("list", "Does not rest on the list given", passed, detail, "conditional", headline)
 
 
-def _matches_the_baselines(result: "ValidationResult") -> Finding | None:
-    table = (result.batches or result).baselines.drop(CLINICAL_BASELINE, errors="ignore")
-    if table.empty:
+def _holds_the_signal(result: "ValidationResult", figure: float, missed: bool) -> Finding | None:
+    """Where ridge finds a signal. With covariates it has them too, and so says nothing here."""
+    baselines = (result.batches or result).baselines
+    if result.given_covariates or not baselines["auc_low"].get(DENSE_BASELINE, 0) > result.chance:
         return None
-    name = table["high" if (table["high"] < 0).any() else "difference"].idxmin()
-    row, subject = table.loc[name], name[0].lower() + name[1:]
-    gain = with_interval(Estimate(row["difference"], (row["low"], row["high"])), "+z.3f")
-    detail = f"{name} reaches {row['auc']:.2f}; the panel's gain is {gain}."
+    ridge = baselines.loc[DENSE_BASELINE]
+    reached = with_interval(Estimate(ridge["auc"], (ridge["auc_low"], ridge["auc_high"])))
+    small_part = figure - result.chance < _LEAST_PART * (ridge["auc"] - result.chance)
+    passed = not (missed or (small_part and ridge["high"] < 0))
     return check(
-        "baselines",
-        "No other model is clearly better",
-        row["high"] >= 0,
-        detail,
-        words=f"{subject} does better",
+        "ridge",
+        "Holds most of the signal",
+        passed,
+        f"{DENSE_BASELINE} reaches {reached}.",
+        "diffuse",
+        _DIFFUSE,
     )
 
 
-def _has_a_dense_signal(result: "ValidationResult") -> bool:
-    """With covariates, ridge has them too, and its figure says nothing about the features."""
-    lows = (result.batches or result).baselines["auc_low"]
-    return not result.given_covariates and lows.get(DENSE_BASELINE, 0) > result.chance
+def _beats_simpler_models(result: "ValidationResult") -> Finding | None:
+    baselines = (result.batches or result).baselines
+    table = baselines.drop([CLINICAL_BASELINE, DENSE_BASELINE], errors="ignore")
+    if table.empty:
+        return None
+    name = table["high" if (table["high"] < 0).any() else "difference"].idxmin()
+    row, caveat = table.loc[name], f"the {name[0].lower()}{name[1:]} does better"
+    gain = with_interval(Estimate(row["difference"], (row["low"], row["high"])), "+z.3f")
+    detail = f"{name} reaches {row['auc']:.2f}; the panel's gain is {gain}."
+    return check("baselines", "No simpler model is better", row["high"] >= 0, detail, words=caveat)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from rocpanel import roc
 from rocpanel.common.arrays import Floats
+from rocpanel.roc.curve import expected_sensitivity
 from rocpanel.study import Study
 from rocpanel.validation.results.validation import ValidationResult
 from rocpanel.validation.statistics.batches import batch_effects
@@ -112,7 +113,9 @@ def _split_table(
     if specificity is not None:
         tests = [(labels.y[tested.rows], tested.scores[:, 0]) for tested in test_sets]
         table["partial_auc"] = [roc.partial_auc(*t, specificity, mcclish=True) for t in tests]
-        table["sensitivity_at_specificity"] = [roc.sensitivity_at(*t, specificity) for t in tests]
+        table["sensitivity_at_specificity"] = [
+            float(expected_sensitivity(*t, 1 - specificity)) for t in tests
+        ]
     for position, name in enumerate(job.baselines):
         table[name] = [detail.baseline_aucs[position] for detail in details]
     if panels := [result.markers for result in observed if result.markers is not None]:

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from rocpanel.fitting import Plan, Task
-from rocpanel.methods import Forward, Lasso
-from rocpanel.validation.trials.learners import Learner, PanelLearner
+from rocpanel.methods import Forward, Lasso, Ridge
+from rocpanel.validation.trials.learners import PanelLearner
 
 CLINICAL_BASELINE = "Clinical model alone"
 DENSE_BASELINE = "Ridge on all features"
 
 
-def baseline_learners(task: Task) -> dict[str, Learner]:
+def baseline_learners(task: Task) -> dict[str, PanelLearner]:
     plan = Plan(
         Forward(1, tune=False), task.plan.scale, task.plan.n_folds, allowed=task.plan.allowed
     )
@@ -21,6 +21,7 @@ def baseline_learners(task: Task) -> dict[str, Learner]:
             plan, method=Lasso(size, tune=True)
         ),
     }
+    plans[DENSE_BASELINE] = replace(plan, method=Ridge(), n_folds=0, allowed=None)
     if task.names.clinical:
         plans[CLINICAL_BASELINE] = replace(plan, method=Lasso(0, tune=False))
     return {name: PanelLearner(task.matrix, plan) for name, plan in plans.items()}

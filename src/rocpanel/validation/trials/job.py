@@ -12,7 +12,7 @@ from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
 from rocpanel.validation.trials.covariates import Covariates
-from rocpanel.validation.trials.learners import Learner, Prediction, Predictor
+from rocpanel.validation.trials.learners import Learner, PanelLearner, Prediction, Predictor
 
 
 class TrialKind(IntEnum):
@@ -70,7 +70,7 @@ class Job:
     labels: Labels
     train_fraction: float
     seed: int
-    baselines: dict[str, Learner] = field(default_factory=dict)
+    baselines: dict[str, PanelLearner] = field(default_factory=dict)
     covariates: Covariates | None = None
 
     def run(self, trials: list[Trial]) -> list[tuple[Trial, TrialResult]]:
@@ -86,8 +86,8 @@ class Job:
             self._split(t, shuffled[t.permutation] if t.kind == TrialKind.PERMUTED else self.labels)
             for t in trials
         ]
-        fits = [self._fit(split) for split in splits]
-        return [(t, self._test(s, *fit)) for t, s, fit in zip(trials, splits, fits, strict=True)]
+        fits = [self.learner.fit(s.known, s.train, s.rng, s.in_full) for s in splits]
+        return [(t, self._test(s, fit)) for t, s, fit in zip(trials, splits, fits, strict=True)]
 
     def partition(
         self, trial: Trial, labels: Labels, rng: np.random.Generator
@@ -126,13 +126,7 @@ class Job:
             )
         return _Split(train, known, test, truth, rng, trial.kind == TrialKind.OBSERVED)
 
-    def _fit(self, split: _Split) -> list[Predictor]:
-        """The learner, and on the real labels each baseline after it."""
-        given = split.known, split.train, split.rng
-        rivals = self.baselines.values() if split.in_full else ()
-        return [self.learner.fit(*given, split.in_full), *(r.fit(*given, False) for r in rivals)]
-
-    def _test(self, split: _Split, predict: Predictor, *rivals: Predictor) -> TrialResult:
+    def _test(self, split: _Split, predict: Predictor) -> TrialResult:
         test, truth = split.test, split.truth
         prediction = predict(test)
         (auc,), within = self._measure(truth, prediction.scores[:, None])
@@ -143,7 +137,8 @@ class Job:
         )
         if split.in_full:
             by_size = prediction.scores_by_size
-            rival_scores = np.stack([rival(test).scores for rival in rivals], 1) if rivals else None
+            given = split.known, split.train, test, split.rng
+            rivals = [rival.score(*given) for rival in self.baselines.values()]
             result.detail = Detail(
                 test,
                 prediction.scores,
@@ -151,7 +146,7 @@ class Job:
                 prediction.probabilities,
                 prediction.signs,
                 [] if by_size is None else _measure_each(truth, by_size),
-                *self._measure(truth, rival_scores),
+                *self._measure(truth, np.stack(rivals, 1) if rivals else None),
             )
         return result
 

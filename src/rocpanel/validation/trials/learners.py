@@ -74,3 +74,10 @@ class PanelLearner:
             )
 
         return predict
+
+    def score(self, labels: Labels, train: Ints, test: Ints, rng: np.random.Generator) -> Floats:
+        """Only the scores of the test rows, which is all that is asked of a baseline."""
+        with one_thread():
+            fit = tune(self.matrix, train, labels, self.plan, rng)
+        used, formula = fit.panel(fit.point)
+        return formula.scores(self.matrix.values(test, fit.problem.columns[used], formula))

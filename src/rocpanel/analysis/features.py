@@ -1,0 +1,114 @@
+"""Every feature on its own, and the main axes of the whole table. Neither reaches a fit."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.fitting import Task
+from rocpanel.model.columns import numeric_values
+from rocpanel.preprocess.level import look_logged
+from rocpanel.preprocess.terms import TermMaker
+from rocpanel.roc.columns import compare_columns
+from rocpanel.validation.statistics.scored import comparable_units
+
+FALSE_DISCOVERY_RATE = 0.05
+_MOST_SAMPLES, _MOST_FEATURES = 1500, 2000  # for the components, evenly spread
+_FEWEST_FEATURES = 3
+
+
+class Components(NamedTuple):
+    """A row a sample: its `class` (none for a QC injection), `batch`, `first` and `second`.
+
+    `shares` are those of the variance that the two components explain.
+    """
+
+    table: pd.DataFrame
+    shares: Floats
+
+
+def describe_features(task: Task, maker: TermMaker, selection_frequency: pd.Series) -> pd.DataFrame:
+    """A row a feature, with its values as the method sees them, the most significant first."""
+    from scipy.stats import false_discovery_control  # a slow import
+
+    found, labels = maker.found, task.labels.take(maker.rows)
+    classes, codes = labels.outcome.classes, np.array(labels.outcome.against_the_rest)
+    is_case, units = labels.strata[:, None] == codes, comparable_units(labels)
+    sizes = np.c_[units[codes], units.sum() - units[codes]]
+    usable = np.flatnonzero(found.usable)
+    logged = task.plan.scale.log is False or look_logged(found.values.summarise()[0], usable)
+    parts = []
+    for part in found.values.tiles(usable):
+        tests = compare_columns(
+            found.transformed(part), is_case, sizes, labels.batches, labels.groups
+        )
+        change = _log2_fold_change(
+            found.values.normalised(part), is_case[:, tests.contrast], logged
+        )
+        parts.append((*tests, change))
+    contrast, auc, low, high, p_value, change = map(np.concatenate, zip(*parts, strict=True))
+    columns = {"class": np.array(classes, dtype=object)[codes[contrast]]} if len(codes) > 1 else {}
+    columns |= {"auc": auc, "auc_low": low, "auc_high": high, "log2_fold_change": change}
+    columns |= {"p_value": p_value, "q_value": false_discovery_control(p_value)}
+    features = task.names.features.rename("feature")
+    table = pd.DataFrame(columns, features[usable]).reindex(features)
+    table[[f"detected_{name}" for name in classes]] = _detection_rates(task, maker)
+    table["selection_frequency"] = selection_frequency
+    return table.sort_values("p_value", kind="stable")
+
+
+def principal_components(task: Task, maker: TermMaker) -> Components:
+    """Of the panel's kind of terms, so that no unit or outlier sways them. QCs are projected."""
+    study, usable = task.study, np.flatnonzero(maker.found.usable)
+    if len(usable) < _FEWEST_FEATURES:
+        return Components(pd.DataFrame(), np.empty(0))
+    columns, rows = _evenly(usable, _MOST_FEATURES), _evenly(np.arange(len(study.X)), _MOST_SAMPLES)
+    terms = replace(maker, squash=True).make(columns)
+    formula = replace(maker, squash=True).formula(terms, np.arange(len(columns)), terms.gains[None])
+    points = formula.terms(task.matrix.values(rows, columns, formula))
+    table = pd.DataFrame({"class": np.array(study.classes, dtype=object)[study.strata[rows]]})
+    table["batch"] = None if study.batches is None else study.batches.to_numpy()[rows]
+    centre = points.mean(axis=0)
+    _, spreads, axes = np.linalg.svd(points - centre, full_matrices=False)
+    if study.quality_controls is not None:
+        raw = numeric_values(study.quality_controls.reindex(columns=task.names.features))
+        controls = formula.terms(
+            formula.normalise(
+                raw[:, columns], [raw[:, level.references] for level in formula.levels]
+            )
+        )
+        points, table = np.r_[points, controls], table.reindex(range(len(rows) + len(controls)))
+    table[["first", "second"]] = (points - centre) @ axes[:2].T
+    return Components(table, spreads[:2] ** 2 / (spreads**2).sum())
+
+
+def _log2_fold_change(values: Floats, is_case: np.ndarray, logged: bool) -> Floats:
+    """From the means of what was measured. Values that are logs are taken to be in base 2."""
+    known = np.isfinite(values)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        cases, rest = (
+            np.sum(values, 0, where=known & own) / (known & own).sum(0)
+            for own in (is_case, ~is_case)
+        )
+        change = cases - rest if logged else np.log2(cases) - np.log2(rest)
+    return np.where(np.isfinite(change), change, np.nan)
+
+
+def _detection_rates(task: Task, maker: TermMaker) -> Floats:
+    """Features x classes: the share that is neither blank, zero nor below a limit."""
+    values, censoring = maker.found.values, task.study.censoring
+    members = task.labels.strata[maker.rows, None] == np.arange(len(task.study.classes))
+    rates = []
+    for part in values.tiles(np.arange(task.matrix.n_features)):
+        raw = values.raw(part)
+        detected = np.isfinite(raw) & (raw != 0)
+        if censoring is not None:
+            detected &= censoring[np.ix_(maker.rows, part)] >= 0
+        rates.append(detected.T @ (members / members.sum(axis=0)))
+    return np.concatenate(rates).round(12)
+
+
+def _evenly(items: Ints, most: int) -> Ints:
+    return items[np.linspace(0, len(items) - 1, min(len(items), most)).round().astype(int)]

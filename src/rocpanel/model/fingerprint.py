@@ -1,0 +1,82 @@
+"""Recognising the training samples again, without keeping their values.
+
+A sample is known by a short hash of several of its values together. So many other profiles have
+the same hash that none can be worked back from it.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from rocpanel.common.arrays import Flags, Floats, Ints
+
+_DIGITS = 4  # so that a table is still known once a spreadsheet has dropped its last digits
+_CHANCE_MATCH = 2**-12  # of one new sample
+# A sample is hashed only if its values together are rarer than 1 / n to this power. A commoner
+# profile could be guessed, and could be another person's too.
+_RARITY = 2.5
+_SHARE_HASHED = 0.9
+_FEWEST_MATCHES, _TIMES_CHANCE = 3, 10  # together, far more than chance ever gives
+
+
+class Fingerprint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """`samples` are sorted hashes of the `columns`; `whole` is one hash of all marker values."""
+
+    columns: tuple[str, ...]
+    modulus: Annotated[int, msgspec.Meta(ge=1, le=2**62)]
+    samples: tuple[int, ...]
+    whole: str | None
+
+    @classmethod
+    def of(cls, values: Floats, names: Sequence[str], n_markers: int) -> Self:
+        """From as many columns as it takes to make most profiles rare enough, the markers first."""
+        rounded, n = _rounded(values), len(values)
+        rarity, n_columns = np.zeros(n), 0
+        while n_columns < len(names) and np.mean(rarity >= _RARITY * np.log(n)) < _SHARE_HASHED:
+            codes = pd.factorize(rounded[:, n_columns])[0]
+            rarity -= np.log(np.bincount(codes)[codes] / n)
+            n_columns += 1
+        modulus = round(n / _CHANCE_MATCH)
+        hashes = _hashes(rounded[rarity >= _RARITY * np.log(n), :n_columns], modulus)
+        whole = _digest(rounded[:, :n_markers])
+        return cls(tuple(names[:n_columns]), modulus, tuple(np.unique(hashes).tolist()), whole)
+
+    def recognise(self, markers: pd.DataFrame, table: pd.DataFrame) -> Flags:
+        """Which rows are training samples. One or two alone cannot be told from chance.
+
+        `markers` has the panel's markers under the model's names, and `table` has every column.
+        """
+        if self.whole and _digest(_rounded(markers.to_numpy(float, na_value=np.nan))) == self.whole:
+            return np.ones(len(table), dtype=bool)
+        columns = [(markers if name in markers else table).get(name) for name in self.columns]
+        if not columns or not all(map(pd.api.types.is_numeric_dtype, columns)):
+            return np.zeros(len(table), dtype=bool)
+        values = pd.concat(columns, axis=1).to_numpy(float, na_value=np.nan)
+        known = np.isin(_hashes(_rounded(values), self.modulus), self.samples)
+        return known & (known.sum() >= _FEWEST_MATCHES + _TIMES_CHANCE * _CHANCE_MATCH * len(table))
+
+
+def _rounded(values: Floats) -> Ints:
+    """Each value's leading digits and its power of ten, as one whole number. A gap is like a 0."""
+    # Through single precision, since a large table is held in it.
+    kept = np.abs(values) < np.finfo(np.float32).max
+    values = np.where(kept, values, 0).astype(np.float32).astype(float)
+    powers = np.floor(np.log10(np.abs(values), out=np.zeros_like(values), where=values != 0))
+    digits = np.rint(values / 10.0 ** (powers - _DIGITS + 1))
+    return (digits + powers * 10 ** (_DIGITS + 1)).astype("<i8")
+
+
+def _hashes(rounded: Ints, modulus: int) -> Ints:
+    digests = (hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in rounded)
+    return np.array([int.from_bytes(digest) % modulus for digest in digests], dtype=np.int64)
+
+
+def _digest(rounded: Ints) -> str | None:
+    """None where the values are so coarse that they could be guessed, or be another cohort's."""
+    rows = sorted(row.tobytes() for row in rounded)
+    varied = 2 * len(set(rows)) > len(rows)
+    return hashlib.blake2b(b"".join(rows), digest_size=16).hexdigest() if varied else None
