@@ -25,7 +25,7 @@ def measure_tasks(names: list[str], n_splits: int, seed: int) -> pd.DataFrame:
 
 
 def leads(aucs: pd.DataFrame, names, peers=PEERS) -> pd.Series:
-    """Each task's mean lead over the sizes, against the peer that is best at each on these tasks."""
+    """Each task's mean lead over the sizes, against the peer that is best at each size."""
     own = aucs[aucs.index.isin(names, level="task")][list(SIZES)]
     best = own.loc[peers].groupby("method").mean().idxmax()
     return pd.DataFrame({s: own.loc[OURS, s] - own.loc[best[s], s] for s in SIZES}).mean(axis=1)
@@ -108,7 +108,8 @@ def main(seed: int = REPORTING_SEED) -> None:
         f"Mean test AUC on two-class tasks from public cohorts, with the same {N_SPLITS} "
         "stratified two-thirds splits for every method. rocpanel gets the raw values. The peers "
         "get the transform that an expert would choose. They keep an overall level that differs "
-        "by class, so rocpanel has `--normalise no`, except on counts; the second row has none of that.",
+        "by class, so rocpanel has `--normalise no`, except on counts. The second row is "
+        "the plain default.",
         f"Every constant was chosen on other splits of the {len(task_names('development'))} "
         f"development tasks. The {len(task_names('test'))} test tasks were set aside before that. "
         "A lead is the mean over 3, 5 and 10 markers, ± its standard error over the studies. The "
