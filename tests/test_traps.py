@@ -206,7 +206,7 @@ def test_a_model_knows_its_training_samples_and_repeats_its_verdict(tmp_path):
     assert evaluate(model, new, y).notes[-1].endswith("no evidence of a usable panel.")
 
 
-@pytest.mark.parametrize("factor", [2, 3])
+@pytest.mark.parametrize("factor", [1.5, 2])
 def test_scaled_values_keep_the_ranking_and_lose_the_calls(model, factor):
     X, y = table(200, shift=1.2, seed=1)
     assert evaluate(model, X, y).verdict.level == "evidence"

@@ -20,7 +20,7 @@ from rocpanel.outcomes import outcome_of
 from rocpanel.study import Design as StudyDesign
 from rocpanel.study import Schema, Study
 
-N_CANDIDATES, N_FOR_POWER, SPLITS_FOR_POWER = 5, 200, 5
+N_CANDIDATES, N_FOR_POWER, SPLITS_FOR_POWER = 5, 200, 10
 
 
 def _study(X, y, covariates=None, metadata=None, batches=None) -> Study:

@@ -275,3 +275,11 @@ def test_the_order_of_the_rows_changes_nothing(method):
     other = validate(method(), X.iloc[order], y[order], groups=groups[order], **quick)
     np.testing.assert_allclose(one.split_aucs, other.split_aucs)
     np.testing.assert_allclose(one.permutation_means, other.permutation_means)
+
+
+def test_markers_that_alone_are_always_detected_are_not_taken_for_a_level():
+    y = np.arange(60) % 2
+    logs = np.random.default_rng(0).standard_normal((60, 1000))
+    logs[:, :50] += y[:, None]
+    X = np.where(logs < -0.25, np.nan, np.exp(logs + 8))
+    assert PanelClassifier().fit(X, y).levels_ == []

@@ -37,6 +37,10 @@ def describe_features(task: Task, maker: TermMaker, selection_frequency: pd.Seri
     classes, codes = labels.outcome.classes, np.array(labels.outcome.against_the_rest)
     is_case, units = labels.strata[:, None] == codes, comparable_units(labels)
     sizes = np.c_[units[codes], units.sum() - units[codes]]
+    # The labels helped to exempt some features from a table's rule, which would flatter their
+    # tests.
+    if (low := found.transforms.blank_is_low).mean() > 0.5:
+        found = replace(found, transforms=found.transforms._replace(blank_is_low=np.ones_like(low)))
     usable = np.flatnonzero(found.usable)
     logged = task.plan.scale.log is False or look_logged(found.values.summarise()[0], usable)
     parts = []

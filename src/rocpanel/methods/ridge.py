@@ -7,6 +7,7 @@ import numpy as np
 from rocpanel.methods.base import Method, Problem, SolutionPath
 from rocpanel.preprocess.screening import Screen
 
+_MOST_CELLS = 2**24  # past this it keeps the best features, so as not to copy a huge matrix
 _TOLERANCE = 0.01  # the ranking of the samples settles long before the weights do
 
 
@@ -21,7 +22,7 @@ class Ridge(Method):
     squash = True
 
     def screen(self, n_rows: int, n_features: int) -> Screen:
-        return Screen(None)
+        return Screen(None if n_rows * n_features <= _MOST_CELLS else _MOST_CELLS // n_rows)
 
     def path(self, problem: Problem) -> SolutionPath:
         from scipy.sparse.linalg import LinearOperator, cg  # slow to import, and only needed here

@@ -19,6 +19,7 @@ _MOST_JUDGED, _MOST_REFERENCES, _FEWEST_JUDGED = 100, 30, 10
 # The share of samples in which a reference is measured within its range; failing that, for values
 # that are not counts, the second.
 _LEAST_DETECTED = 0.8, 0.5
+_LEAST_JUDGED_SHARE = 0.1
 _WITHIN_ERROR = 1.5  # standard errors
 _LEAST_GAIN = 0.1  # the share of features that it must explain, beyond what no shift does
 _LEAST_SHARING = 0.6  # a shift that fewer of the features share is no level
@@ -60,6 +61,12 @@ def find_level(
         if len(judged) < fewest:
             continue
         shift = _CommonShift(values, judged, layout, logged)
+        if (
+            shift.differs_by_class
+            and not may_be_counts
+            and _are_exceptions(judged, summary, values)
+        ):
+            continue
         is_depth = counts is True or (may_be_counts and _spread_like_depths(np.exp(shift.levels)))
         wanted = is_depth or shift.differs_by_class or normalise == "median"
         return FoundLevel(shift.level(), is_depth, shift.differs_by_class) if wanted else None
@@ -141,6 +148,15 @@ def _steadiest(summary: Summary, columns: Ints, fewest_rows: float, logged: bool
     if len(columns) > _MOST_JUDGED:
         columns = columns[np.argpartition(variation, _MOST_JUDGED)[:_MOST_JUDGED]]
     return np.sort(columns)
+
+
+def _are_exceptions(judged: Ints, summary: Summary, values: TrainingValues) -> bool:
+    """Whether they are very few among the features that are measured in most samples.
+
+    They may then be detected so often only because one class raises them, and are no level.
+    """
+    usual = np.count_nonzero(summary.counts >= _LEAST_DETECTED[1] * len(values.rows))
+    return len(judged) < min(_MOST_JUDGED, _LEAST_JUDGED_SHARE * usual)
 
 
 def look_logged(summary: Summary, columns: Ints) -> bool:

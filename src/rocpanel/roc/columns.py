@@ -7,6 +7,7 @@ import numpy as np
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.roc.intervals import auc_variance, normal_quantile
 
+_TINY = 1e-12
 _HALVINGS = 30  # of the range in which a bound lies
 
 
@@ -38,7 +39,7 @@ def compare_columns(
         How many independent cases, and controls, each has.
     """
     from scipy.sparse import csr_array
-    from scipy.stats import norm, rankdata  # a slow import
+    from scipy.stats import norm, pearson3, rankdata  # a slow import
 
     n, columns = len(values), np.arange(values.shape[1])
     parts = (
@@ -52,33 +53,35 @@ def compare_columns(
         return ((terms if adding is None else adding @ terms) ** 2).sum(axis=0)
 
     ranks, centred = np.empty(values.shape), np.empty(values.shape)
-    targets, if_shuffled = np.empty(contrasts.shape), np.zeros((contrasts.shape[1], len(columns)))
+    targets = np.empty(contrasts.shape)
+    # The variance and the third moment of each rank sum, over shuffles within the batches.
+    variance, third = np.zeros((2, contrasts.shape[1], len(columns)))
     for rows in parts:
-        ranks[rows] = rankdata(values[rows], axis=0)
-        centred[rows] = (ranks[rows] - (len(rows) + 1) / 2) / len(rows)
-        targets[rows] = contrasts[rows] - contrasts[rows].mean(axis=0)
-        spread = (centred[rows] ** 2).sum(axis=0) / max(len(rows) - 1, 1)
-        if_shuffled += np.outer((targets[rows] ** 2).sum(axis=0), spread)
-    # The measured variance holds with groups. It also keeps a mostly tied column, whose rank sum
-    # is far from normal, from a tiny p-value on the strength of two or three samples.
-    null_variance = np.array([sum_of_squares(centred * target[:, None]) for target in targets.T])
-    if groups is None:
-        mostly_tied = (values == values.min(axis=0)).mean(axis=0) >= 0.5
-        null_variance = np.maximum(if_shuffled, null_variance * mostly_tied)
+        size, ranks[rows] = len(rows), rankdata(values[rows], axis=0)
+        centred[rows] = own = (ranks[rows] - (size + 1) / 2) / size
+        targets[rows] = target = contrasts[rows] - contrasts[rows].mean(axis=0)
+        variance += np.outer((target**2).sum(axis=0), (own**2).sum(axis=0)) / max(size - 1, 1)
+        cubes = np.outer((target**3).sum(axis=0), (own**2 * own).sum(axis=0))
+        third += cubes * size / max((size - 1) * (size - 2), 1)
+    skews = third / np.maximum(variance, _TINY) ** 1.5
+    if groups is not None:
+        variance = np.array([sum_of_squares(centred * target[:, None]) for target in targets.T])
     sums = targets.T @ centred
-    z = np.divide(
-        np.abs(sums), np.sqrt(null_variance), out=np.zeros_like(sums), where=null_variance > 0
-    )
-    best = z.argmax(axis=0)
-    p_value = np.minimum(2 * len(z) * norm.sf(z[best, columns]), 1)
+    z = np.abs(sums) / np.sqrt(np.maximum(variance, _TINY))
+    # Ties and uneven classes give the sum a long tail. With the normal tail alone, two or three
+    # samples could make a discovery.
+    long_tail = pearson3.sf(z, np.maximum(skews * np.sign(sums), 0))
+    tails = np.maximum(norm.sf(z), long_tail)
+    best = tails.argmin(axis=0)
+    p_value = np.minimum(2 * len(z) * tails[best, columns], 1)
 
-    weight = np.maximum((targets**2).sum(axis=0)[best], np.finfo(float).eps)
+    weight = np.maximum((targets**2).sum(axis=0)[best], _TINY)
     auc = (0.5 + sums[best, columns] / weight).clip(0, 1)
     influence, (n_cases, n_controls) = np.empty(values.shape), np.maximum(units[best].T, 2)
     for rows in parts:
         is_case = contrasts[rows][:, best]
         among = [
-            rankdata(np.where(own, values[rows], np.inf), axis=0) for own in (is_case, ~is_case)
+            rankdata(np.where(side, values[rows], np.inf), axis=0) for side in (is_case, ~is_case)
         ]
         others_below, cases = ranks[rows] - np.where(is_case, *among), is_case.sum(axis=0)
         of_case = (others_below - auc * (len(rows) - cases)) * np.sqrt(n_cases / (n_cases - 1))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from rocpanel.model import LockedPanel
-from rocpanel.roc.intervals import Interval
+from rocpanel.roc.intervals import Interval, normal_quantile
 from rocpanel.study import Study
 from rocpanel.validation.results import checks
 from rocpanel.validation.results.display import figure_line
@@ -14,7 +14,8 @@ from rocpanel.validation.results.performance import Performance
 from rocpanel.validation.results.verdict import SIGNIFICANCE, Finding, Verdict, conclude
 from rocpanel.validation.statistics.scored import Estimate
 
-_CARRY_OVER = "The cut-off carries over"
+_ONE_SIDED = normal_quantile(0.9) / normal_quantile(0.95)  # only a fall is looked for
+_CARRY_OVER = "Cut-off carries over"
 _NO_EVIDENCE = "There is no evidence that the panel works in this cohort."
 
 
@@ -124,7 +125,8 @@ class Evaluation(Performance):
         assert self.model.record is not None
         expected, value = self.model.record.expected[name], getattr(self, name)
         high = getattr(self, f"{name}_interval")[1]
-        return expected.value - value > math.hypot(expected.value - expected.low, high - value)
+        margin = math.hypot(expected.value - expected.low, high - value)
+        return expected.value - value > _ONE_SIDED * margin
 
     def summary_lines(self) -> tuple[list[str], list[tuple[str, str]]]:
         counts = ", ".join(f"{n} {name}" for name, n in self.confusion.sum(axis=1).items())

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from rocpanel.validation.results.validation import ValidationResult
 
 _NO_EVIDENCE = "There is no evidence of a usable panel."
-_DIFFUSE = "There is a signal, but no small panel holds it."
+_DIFFUSE = "There is a signal, but no small panel {} it."
 _LEAST_PART = 0.5  # of ridge's way from chance to 1
 _OUTSIDE = "Only new samples from elsewhere can show that."
 
@@ -125,6 +125,7 @@ def _holds_the_signal(result: "ValidationResult", figure: float, missed: bool) -
     ridge = baselines.loc[DENSE_BASELINE]
     reached = with_interval(Estimate(ridge["auc"], (ridge["auc_low"], ridge["auc_high"])))
     small_part = figure - result.chance < _LEAST_PART * (ridge["auc"] - result.chance)
+    headline = _DIFFUSE.format("holds" if ridge["high"] < 0 else "is shown to hold")
     passed = not (missed or (small_part and ridge["high"] < 0))
     return check(
         "ridge",
@@ -132,7 +133,7 @@ def _holds_the_signal(result: "ValidationResult", figure: float, missed: bool) -
         passed,
         f"{DENSE_BASELINE} reaches {reached}.",
         "diffuse",
-        _DIFFUSE,
+        headline,
     )
 
 

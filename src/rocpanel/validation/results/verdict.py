@@ -64,7 +64,7 @@ class Verdict:
     @property
     def lines(self) -> list[str]:
         """For a terminal."""
-        listed = [f"  {c.result.replace('_', ' '):<11}{c.claim}. {c.detail}" for c in self.checks]
+        listed = [f"  {c.result.replace('_', ' '):<11}{c.claim}? {c.detail}" for c in self.checks]
         return [self.headline, *(listed or self.details)]
 
 
