@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rocpanel.model import load_model
     from rocpanel.model.planning import plan_study
     from rocpanel.readers import read_study
+    from rocpanel.sites import transfer
     from rocpanel.validation import evaluate, validate
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "load_model",
     "plan_study",
     "read_study",
+    "transfer",
     "validate",
 ]
 
@@ -44,6 +46,7 @@ _HOMES = {
     "load_model": "model",
     "plan_study": "model.planning",
     "read_study": "readers",
+    "transfer": "sites",
     "validate": "validation",
 }
 

@@ -42,16 +42,22 @@ def describe_features(task: Task, maker: TermMaker, selection_frequency: pd.Seri
     if (low := found.transforms.blank_is_low).mean() > 0.5:
         found = replace(found, transforms=found.transforms._replace(blank_is_low=np.ones_like(low)))
     usable = np.flatnonzero(found.usable)
-    logged = task.plan.scale.log is False or look_logged(found.values.summarise()[0], usable)
+    # Fold changes need each cohort's own units, and are then averaged over the cohorts.
+    cohorts = [own.found.values for own in maker.by_cohort.values()] or [found.values]
+    no_log, places = task.plan.scale.log is False, maker.rows.argsort()
+    logged = [no_log or look_logged(values.summarise()[0], usable) for values in cohorts]
     parts = []
     for part in found.values.tiles(usable):
         tests = compare_columns(
             found.transformed(part), is_case, sizes, labels.batches, labels.groups
         )
-        change = _log2_fold_change(
-            found.values.normalised(part), is_case[:, tests.contrast], logged
-        )
-        parts.append((*tests, change))
+        changes = [
+            _log2_fold_change(
+                own.normalised(part), is_case[places[own.rows]][:, tests.contrast], logs
+            )
+            for own, logs in zip(cohorts, logged, strict=True)
+        ]
+        parts.append((*tests, pd.DataFrame(changes).mean().to_numpy()))
     contrast, auc, low, high, p_value, change = map(np.concatenate, zip(*parts, strict=True))
     columns = {"class": np.array(classes, dtype=object)[codes[contrast]]} if len(codes) > 1 else {}
     columns |= {"auc": auc, "auc_low": low, "auc_high": high, "log2_fold_change": change}
@@ -71,12 +77,15 @@ def principal_components(task: Task, maker: TermMaker) -> Components:
     columns, rows = _evenly(usable, _MOST_FEATURES), _evenly(np.arange(len(study.X)), _MOST_SAMPLES)
     terms = replace(maker, squash=True).make(columns)
     formula = replace(maker, squash=True).formula(terms, np.arange(len(columns)), terms.gains[None])
-    points = formula.terms(task.matrix.values(rows, columns, formula))
+    points = (terms.z[:, maker.rows.argsort()[rows]].T + terms.offsets * terms.gains) / np.where(
+        terms.gains, terms.gains, 1
+    )
     table = pd.DataFrame({"class": np.array(study.classes, dtype=object)[study.strata[rows]]})
-    table["batch"] = None if study.batches is None else study.batches.to_numpy()[rows]
+    batches = task.labels.design.batches
+    table["batch"] = None if batches is None else batches.values[rows]
     centre = points.mean(axis=0)
     _, spreads, axes = np.linalg.svd(points - centre, full_matrices=False)
-    if study.quality_controls is not None:
+    if study.quality_controls is not None and not maker.by_cohort:
         raw = numeric_values(study.quality_controls.reindex(columns=task.names.features))
         controls = formula.terms(
             formula.normalise(

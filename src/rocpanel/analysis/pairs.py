@@ -14,6 +14,7 @@ from rocpanel.estimators import BasePanel
 from rocpanel.inspection import inspect_study, require_no_faults
 from rocpanel.outcomes import outcome_of
 from rocpanel.study import Exclusion, Study
+from rocpanel.study.cohorts import comparable
 from rocpanel.validation import Verdict
 from rocpanel.validation.results.display import Summarised, figure_line, p_value_text
 from rocpanel.validation.results.verdict import LEVELS, fewest_permutations
@@ -107,7 +108,7 @@ def analyse_pairs(
     -------
     PairwiseAnalysis
     """
-    pairs = [(pair, inspect_study(pair)) for pair in class_pairs(study)]
+    pairs = [(pair, inspect_study(pair)) for pair in map(comparable, class_pairs(study))]
     for _, inspection in pairs:
         require_no_faults(inspection)
     analyses = []

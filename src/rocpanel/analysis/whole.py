@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from rocpanel.analysis.cohorts import markers_by_cohort
 from rocpanel.analysis.features import Components, describe_features, principal_components
 from rocpanel.analysis.samples import held_out_by_sample
 from rocpanel.common.errors import InputError
@@ -46,13 +47,16 @@ class Analysis(Summarised):
         A row a feature: `auc` with its interval, `log2_fold_change`, `p_value`, `q_value`,
         `detected_CLASS` and `selection_frequency`. With several classes, also the `class` that
         the figures are for.
+    cohort_markers : DataFrame
+        With cohorts, a row for each `marker` in each `cohort`: its apparent `auc` with its
+        interval, and the marker's `heterogeneity_p`.
     held_out : DataFrame
         A row a sample: its `label`, commonest `call`, mean scores and probabilities, `n_tested`,
         `wrong_share`, and whether it is `nearly_always_wrong`.
     components : Components
         The samples on the first two principal components.
     marker_values : DataFrame
-        Samples x markers, as measured, or as normalised.
+        Samples x markers, as measured, as normalised, or on the cohorts' common scale.
     substitutes : DataFrame
         Up to three for each marker.
     included, n_candidates : list of str, and int
@@ -68,6 +72,7 @@ class Analysis(Summarised):
     validation: ValidationResult
     panel: pd.DataFrame
     features: pd.DataFrame
+    cohort_markers: pd.DataFrame
     held_out: pd.DataFrame
     components: Components
     marker_values: pd.DataFrame
@@ -81,9 +86,11 @@ class Analysis(Summarised):
         sentences, rows = self.validation.summary_lines()
         markers = self.model.markers
         shown = listing(map(self.model.schema.label, markers), 12, quoted=False) or "none"
-        logged = np.count_nonzero(self.model.formula.transforms.knees[self.model.formula.measured])
+        logged = np.count_nonzero(self.model.logged)
         steps = [f"{logged} of {len(markers)} markers logged"]
-        if references := self.model.references:
+        if self.model.sites:
+            steps = [f"each of {len(self.model.sites)} cohorts on its own scale"]
+        elif references := self.model.references:
             steps.append(f"each sample's level removed, by {len(references):,} reference features")
         return sentences, [
             (f"Markers ({len(markers)})", shown),
@@ -140,6 +147,11 @@ def analyse(
     validation = replace(validation, doubts=inspection.doubts, has_no_markers=not model.markers)
     classifier.model_ = model = with_findings(model, validation)
     substitutes = classifier.substitutes(study)
+    alike = {
+        str(marker): dict(zip(own["substitute"], own["correlation"].clip(-1, 1), strict=True))
+        for marker, own in substitutes.groupby("marker", sort=False)
+    }
+    classifier.model_ = model = replace(model, substitutes=alike)
     maker = learn_values(
         task.matrix,
         np.arange(len(study.X)),
@@ -158,6 +170,7 @@ def analyse(
         validation=validation,
         panel=_panel_table(classifier, terms, validation, substitutes),
         features=describe_features(task, maker, validation.selection_frequency),
+        cohort_markers=markers_by_cohort(model, terms, validation),
         held_out=held_out_by_sample(study, validation),
         components=principal_components(task, maker),
         marker_values=pd.DataFrame(values[:, measured], study.X.index, model.markers).replace(
@@ -246,9 +259,10 @@ def _level_warnings(classifier: BasePanel) -> Iterator[str]:
         if level.differs_by_class:
             what = "sequencing depth" if level.is_depth else "overall level"
             metric = classifier.model_.outcome.metric
+            where = f" in {level.cohort!r}" if level.cohort else ""
             yield (
-                f"A sample's {what} differs by class: alone it gives an apparent {metric} of "
-                f"{level.auc:.2f}. It was removed, as loading or handling can cause this."
+                f"A sample's {what} differs by class{where}: alone it gives an apparent {metric} "
+                f"of {level.auc:.2f}. It was removed, as loading or handling can cause this."
                 + " If it is biology, give --normalise no."
                 * (not level.is_depth)
             )

@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ class Command(NamedTuple):
     help: str
     files: tuple[str, ...]
     sections: tuple[type, ...]
+    last_file_repeats: bool = False
 
     def flags_by_keyword(self) -> dict[str, list[Flag]]:
         flags: dict[str, list[Flag]] = {}
@@ -35,10 +36,12 @@ class Call:
 
     def __init__(self, command: Command, files: Sequence[Path], typed: Mapping[str, Any]) -> None:
         self.command = command
-        self.files: dict[str, Path] = {
-            name: convert(name.upper(), str(file), [Path])
-            for name, file in zip(command.files, files, strict=True)
-        }
+        names = chain(command.files, cycle(command.files[-1:]))
+        self.paths: list[Path] = [
+            convert(name.upper(), str(file), [Path])
+            for name, file in zip(names, files, strict=False)
+        ]
+        self.files = dict(zip(command.files, self.paths, strict=False))
         # Of methods that share an option, the last accepts all that the others do.
         flags = {flag.keyword: flag for flag in flags_of(*command.sections)}
         self._typed = {flag: typed[name] for name, flag in flags.items() if typed.get(name)}
@@ -66,14 +69,14 @@ class Call:
     def line(self, show: Callable[[Path], str] = str) -> str:
         """The shell command that repeats this call on any machine. `show` spells each path."""
         kept = self.values.keys() - self.keywords(ComputingOptions).keys() - {"force"}
-        files = (as_argument(show(file)) for file in self.files.values())
+        files = (as_argument(show(file)) for file in self.paths)
         return shlex.join(["rocpanel", self.command.name, *files, *self.words(*kept, show=show)])
 
     @property
     def inputs(self) -> list[Path]:
         given = (value for name, value in self.values.items() if name != "out")
         each = chain(*(value if isinstance(value, list | tuple) else [value] for value in given))
-        return [*self.files.values(), *(value for value in each if isinstance(value, Path))]
+        return [*self.paths, *(value for value in each if isinstance(value, Path))]
 
 
 def as_argument(path: str | Path) -> str:

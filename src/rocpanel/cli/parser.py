@@ -12,11 +12,13 @@ from rocpanel.cli.call import Call, Command
 from rocpanel.cli.flags import Flag
 from rocpanel.common.errors import InputError
 from rocpanel.common.version import __version__
-from rocpanel.options import classifiers, output, reading, validation
+from rocpanel.options import classifiers, output, reading, transfer, validation
 
 _FILES = {
     "model": "The model.json that `rocpanel run` wrote.",
     "data": "The table of values, in any supported format.",
+    "reference": "A table of samples from the new site or assay.",
+    "more": "A table for each further cohort.",
 }
 _STUDY = (reading.LabelOptions, reading.SampleOptions, reading.DesignOptions)
 _VALIDATION = (validation.SplitOptions, validation.ComputingOptions)
@@ -37,6 +39,7 @@ COMMANDS = (
         "Say what was read, what was dropped and what looks wrong.",
         ("data",),
         (*_STUDY, reading.FormatOptions),
+        last_file_repeats=True,
     ),
     Command(
         "run",
@@ -51,12 +54,27 @@ COMMANDS = (
             reading.FormatOptions,
             output.FolderOutput,
         ),
+        last_file_repeats=True,
+    ),
+    Command(
+        "transfer",
+        "Put a locked model on the scale of a new site or assay.",
+        ("model", "reference"),
+        (
+            transfer.ReferenceOptions,
+            transfer.AssayOptions,
+            reading.MatchOptions,
+            reading.SampleOptions,
+            reading.FormatOptions,
+            output.ModelOutput,
+        ),
     ),
     Command(
         "score",
         "Score new samples with a locked model; no labels needed.",
         ("model", "data"),
         (
+            transfer.SiteOption,
             reading.MatchOptions,
             reading.SampleOptions,
             classifiers.PrevalenceOption,
@@ -71,6 +89,7 @@ COMMANDS = (
         (
             *_STUDY,
             *_CLINICAL,
+            transfer.SiteOption,
             reading.MatchOptions,
             reading.FormatOptions,
             output.FolderOutput,
@@ -132,10 +151,12 @@ def _receiver(command: Command, brief: bool) -> Any:
     parameters = [
         inspect.Parameter(
             name,
-            inspect.Parameter.POSITIONAL_ONLY,
+            inspect.Parameter.VAR_POSITIONAL
+            if name == "more"
+            else inspect.Parameter.POSITIONAL_ONLY,
             annotation=Annotated[Path, Parameter(help=_FILES[name], group=groups[_FIRST])],
         )
-        for name in command.files
+        for name in command.files + ("more",) * command.last_file_repeats
     ]
     for flag, *namesakes in command.flags_by_keyword().values():
         first = flag.option.common or flag.required

@@ -28,6 +28,13 @@ def note(text: object) -> None:
     _write(text, sys.stderr)
 
 
+def compiling() -> None:
+    note(
+        "Compiling the numerical code for this machine. That takes up to half a minute, and is "
+        "kept for later runs."
+    )
+
+
 def note_some(sentences: Sequence[str]) -> None:
     for sentence in sentences[:_MOST_NOTES]:
         note(sentence)

@@ -32,14 +32,19 @@ def digest(path: Path) -> str:
 
 
 def save_table(path: Path, table: pd.DataFrame, inputs: Collection[Path], force: bool) -> None:
-    """Write a CSV file, unless that would replace an input or, without `force`, other content."""
     with _writing(path), TemporaryDirectory() as scratch:
-        _require_replaceable(path, inputs)
         write_csv(staged := Path(scratch, "table.csv"), table)
-        if path.exists() and not force and digest(path) != digest(staged):
+        save_file(path, staged.read_bytes(), inputs, force)
+
+
+def save_file(path: Path, content: bytes, inputs: Collection[Path], force: bool) -> None:
+    """Write a file, unless that would replace an input or, without `force`, other content."""
+    with _writing(path):
+        _require_replaceable(path, inputs)
+        if path.exists() and not force and digest(path) != hashlib.sha256(content).hexdigest():
             raise InputError(f"{path} exists, with other content. {_REMEDY} it.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path.resolve(), staged.read_bytes())
+        write_atomically(path.resolve(), content)
 
 
 class ResultsFolder:

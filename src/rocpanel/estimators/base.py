@@ -1,5 +1,6 @@
 """What the classifiers share: their common options, fitting, predicting and saving."""
 
+import warnings
 from abc import abstractmethod
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -16,8 +17,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from rocpanel.common.arguments import number_above, seed_from, whole_number
 from rocpanel.common.arrays import Flags, Floats
 from rocpanel.common.compiled import one_thread
-from rocpanel.common.errors import InputError
-from rocpanel.common.names import listing
+from rocpanel.common.errors import InputError, PanelWarning
+from rocpanel.common.names import listing, spellings
 from rocpanel.estimators.inputs import check_labels, check_table, locate
 from rocpanel.fitting import Fit, Labels, Plan, Task, tune
 from rocpanel.fitting.levels import describe_levels
@@ -28,10 +29,12 @@ from rocpanel.model import LockedPanel, save_model
 from rocpanel.model.columns import as_table
 from rocpanel.options.classifiers import ClassifierOptions, ValueOptions
 from rocpanel.options.declaring import documented
+from rocpanel.options.reading import as_texts
 from rocpanel.outcomes import CallRule, Outcome
 from rocpanel.preprocess.matrix import split_table
 from rocpanel.preprocess.survey import reading_of
 from rocpanel.study import Study
+from rocpanel.study.cohorts import comparable, measured_in_every_cohort
 
 
 @documented()
@@ -71,7 +74,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
     path_axis: ClassVar[str]
     own_figures: ClassVar[tuple[str, ...]] = ()
     # The options by which a user steers the choice to particular features.
-    feature_lists: ClassVar[tuple[str, ...]] = ("include", "candidates")
+    feature_lists: ClassVar[tuple[str, ...]] = ("include", "candidates", "also_in")
 
     @abstractmethod
     def _method(self, features: pd.Index, n_included: int) -> Method:
@@ -87,8 +90,11 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
             X = check_table(X)
             y = check_labels(y, X)
         study, label_values = as_study(X, y, self.case, self.order, **design)
-        study = self._with_own_covariates(study)
+        given, study = study, comparable(self._with_own_covariates(study))
+        for warning in study.warnings[len(given.warnings) :]:
+            warnings.warn(warning, PanelWarning, stacklevel=3)
         matrix, names = split_table(as_table(study), study.schema)
+        matrix = replace(matrix, portable=self._portable(study, names.features))
         labels = Labels.of(study)
         labels.require_comparable_batches()
         self._check_outcome(labels.outcome)
@@ -137,6 +143,20 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
             )
         return rule
 
+    def _portable(self, study: Study, features: pd.Index) -> Flags | None:
+        portable = measured_in_every_cohort(study)
+        if self.also_in is None:
+            return portable
+        other = self.also_in.X if isinstance(self.also_in, Study) else self.also_in
+        ids = as_texts(other.columns if isinstance(other, pd.DataFrame) else other)
+        there = features.isin(list(spellings(features, ids)))
+        if not there.any():
+            raise InputError(
+                f"None of the features, such as {listing(features[:3])}, is among those of "
+                f"also_in, such as {listing(ids[:3])}. Give both the same ids."
+            )
+        return there if portable is None else there & portable
+
     def _with_own_covariates(self, study: Study) -> Study:
         columns = study.X.columns
         return study.with_covariates(columns[locate(columns, self.covariates, "covariates")])
@@ -157,6 +177,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         *,
         groups: ArrayLike | None = None,
         batches: ArrayLike | None = None,
+        cohorts: ArrayLike | None = None,
     ) -> Self:
         """Learn every transform, select and tune the panel, and calibrate it.
 
@@ -170,12 +191,15 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
             A patient or matched pair for each sample. A group stays in one inner fold.
         batches : array-like of shape (n_samples,), optional
             A site or run for each sample. Cases are compared only with controls of their own.
+        cohorts : array-like of shape (n_samples,), optional
+            A cohort for each sample, which is put on a common scale within itself. The panel then
+            scores new samples only after `transfer`, or as `model_.at_site(name)`.
 
         Returns
         -------
         self
         """
-        task = self.prepare(X, y, groups=groups, batches=batches)
+        task = self.prepare(X, y, groups=groups, batches=batches, cohorts=cohorts)
         task.labels.require_units(2, "a fit")
         rng = np.random.default_rng(seed_from(self.random_state))
         with one_thread():
@@ -241,6 +265,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         *,
         groups: ArrayLike | None = None,
         batches: ArrayLike | None = None,
+        cohorts: ArrayLike | None = None,
         per_marker: int = 3,
     ) -> pd.DataFrame:
         """Rows of `marker`, `substitute`, `correlation` and `auc_lost`, from the training data.
@@ -248,9 +273,8 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         A substitute correlates with its marker by at least 0.5. The loss is in cross-validated AUC
         with the weights refitted; it runs high, as the panel was chosen on these same samples.
         """
-        task = self.prepare(
-            X if isinstance(X, Study) else self._align(X), y, groups=groups, batches=batches
-        )
+        given = X if isinstance(X, Study) else self._align(X)
+        task = self.prepare(given, y, groups=groups, batches=batches, cohorts=cohorts)
         return find_substitutes(task, task.names.features.get_indexer(self.markers_), per_marker)
 
     def _align(self, X: Any) -> pd.DataFrame:

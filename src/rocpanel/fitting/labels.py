@@ -34,7 +34,7 @@ class Labels:
             raise InputError(f"{study.source} was read without labels. Give read_study a label.")
         ids = study.X.index.astype(str).to_numpy(str)
         order = np.lexsort((ids, np.char.str_len(ids)))  # s2 comes before s10
-        return cls(study.outcome, study.y.to_numpy(), study.design, order)
+        return cls(study.outcome, study.y.to_numpy(), study.design.nested(), order)
 
     @property
     def groups(self) -> Ints | None:
@@ -90,13 +90,18 @@ class Labels:
                 f"{', '.join(f'{n} {name!r}' for n, name in found)}. Add {unit}, or pool classes."
             )
 
+    def has_a_comparison(self) -> bool:
+        """Whether some batch holds enough classes for anything to be compared within it."""
+        cells = np.unique(np.c_[self.batches, self.strata], axis=0)
+        return bool(np.bincount(cells[:, 0]).max() >= self.outcome.classes_in_a_comparison)
+
     def require_comparable_batches(self) -> None:
         if self.batches is None:
             return
         if (n_batches := self.batches.max() + 1) > _MOST_BATCHES:
             raise InputError(f"There are {n_batches} batches; the limit is {_MOST_BATCHES}.")
-        cells = np.unique(np.c_[self.batches, self.strata], axis=0)
-        if np.bincount(cells[:, 0]).max() < (needed := self.outcome.classes_in_a_comparison):
+        if not self.has_a_comparison():
+            needed = self.outcome.classes_in_a_comparison
             raise InputError(
                 f"No batch holds {needed} classes, so a batch effect cannot be told from the "
                 "disease. No analysis can mend that: measure some samples of each class in the "

@@ -15,9 +15,15 @@ class RemovedLevel(NamedTuple):
     is_depth: bool
     differs_by_class: bool
     auc: float
+    cohort: str | None = None
 
 
 def describe_levels(maker: TermMaker) -> list[RemovedLevel]:
+    if maker.by_cohort:
+        cohorts = maker.by_cohort.items()
+        return [
+            found._replace(cohort=name) for name, own in cohorts for found in describe_levels(own)
+        ]
     layout, described = maker.layout, []
     for found, levels in zip(maker.found.levels, maker.found.values.sample_levels, strict=True):
         ranks = np.unique(np.nan_to_num(levels, nan=-np.inf), return_inverse=True)[1].astype(float)

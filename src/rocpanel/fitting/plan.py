@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from rocpanel.common.arrays import Flags
 from rocpanel.methods import Method
 from rocpanel.options.classifiers import ValueOptions
 from rocpanel.outcomes import CallRule
+from rocpanel.preprocess.matrix import Matrix
 
 
 @dataclass(frozen=True)
@@ -22,3 +25,8 @@ class Plan:
     include: tuple[int, ...] = ()
     allowed: Flags | None = None
     use_covariates: bool = True
+
+    def choosable(self, usable: Flags, matrix: Matrix) -> Flags:
+        """Those of the `usable` features that may become markers."""
+        limits = (flags for flags in (self.allowed, matrix.portable) if flags is not None)
+        return np.all([usable, *limits], axis=0)

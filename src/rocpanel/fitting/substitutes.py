@@ -13,7 +13,7 @@ from rocpanel.methods import Forward
 from rocpanel.options.classifiers import ValueOptions
 from rocpanel.preprocess.matrix import Matrix, read_only
 
-_LEAST_CORRELATION = 0.5
+LEAST_CORRELATION = 0.5
 _MOST_MARKERS = 30
 _REPEATS = 5
 
@@ -28,7 +28,7 @@ def find_substitutes(task: Task, markers: Ints, per_marker: int) -> pd.DataFrame
     rows = np.arange(len(task.labels.y))
     learned = learn_values(task.matrix, rows, task.labels, task.plan, np.random.default_rng(0))
     maker, found = replace(learned, squash=False), learned.found
-    others = found.usable.copy() if task.plan.allowed is None else found.usable & task.plan.allowed
+    others = task.plan.choosable(found.usable, task.matrix)
     others[markers] = False
     columns = others.nonzero()[0]
     swaps = []
@@ -38,7 +38,7 @@ def find_substitutes(task: Task, markers: Ints, per_marker: int) -> pd.DataFrame
         before = _fixed_panel_auc(task, maker.rows, panel)
         for position, row in enumerate(correlations):
             for nearest in np.argsort(-np.abs(row), kind="stable")[:per_marker]:
-                if abs(row[nearest]) >= _LEAST_CORRELATION:
+                if abs(row[nearest]) >= LEAST_CORRELATION:
                     swapped = panel.copy()
                     swapped[position] = maker.make(columns[[nearest]]).z[0]
                     names = task.names.features[[markers[position], columns[nearest]]]
@@ -57,7 +57,7 @@ def _fixed_panel_auc(task: Task, order: Ints, panel: Floats) -> float:
         include=tuple(range(len(panel))),
     )
     rows = np.arange(panel.shape[1])
-    fits = (
-        tune(matrix, rows, task.labels, plan, np.random.default_rng(r)) for r in range(_REPEATS)
-    )
+    # The terms are on one scale already, so any cohorts are now only batches.
+    labels = replace(task.labels, design=replace(task.labels.design, cohorts=None))
+    fits = (tune(matrix, rows, labels, plan, np.random.default_rng(r)) for r in range(_REPEATS))
     return float(np.mean([fit.tuning.scores[fit.point] for fit in fits]))

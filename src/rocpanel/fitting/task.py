@@ -1,6 +1,7 @@
 """A study and a plan, checked and ready for any number of fits."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,9 @@ from rocpanel.fitting.targets import LabelValues
 from rocpanel.fitting.tuning import Fit
 from rocpanel.model import LockedPanel, Term
 from rocpanel.model.fingerprint import Fingerprint
+from rocpanel.model.formula import Level
 from rocpanel.model.record import Record
+from rocpanel.model.scales import Profile
 from rocpanel.preprocess.matrix import ColumnNames, Matrix
 from rocpanel.study import Study
 
@@ -43,12 +46,18 @@ class Task:
             )
             for t in fit.problem.candidates[used]
         )
-        features = self.names.features
-        levels = tuple(
-            replace(level, references=features[level.references].to_numpy(object))
-            for level in formula.levels
+        maker, columns, levels = fit.maker, fit.problem.columns[used], self._named(formula.levels)
+        scales = maker.scales(columns, formula.transforms) if formula.measured.any() else ()
+        sites = {name: scale._replace(levels=self._named(scale.levels)) for name, scale in scales}
+        every_level = chain(levels, *(scale.levels for scale in sites.values()))
+        ids = [term.name for term in named] + [id for own in every_level for id in own.references]
+        candidates = fit.problem.candidates[used]
+        gains = np.where(terms.gains, terms.gains, 1)[candidates]
+        profile = Profile.of(
+            maker.transformed(columns),
+            terms.z[candidates].T / gains + terms.offsets[candidates],
+            self.labels.strata[maker.rows],
         )
-        ids = [term.name for term in named] + [id for level in levels for id in level.references]
         return LockedPanel(
             method=self.plan.method.name,
             outcome=self.labels.outcome,
@@ -56,7 +65,16 @@ class Task:
             terms=named,
             formula=replace(formula, levels=levels),
             calibration=fit.calibration,
-            record=self._record(fit, terms.columns[fit.problem.candidates[used]][formula.measured]),
+            record=self._record(fit, columns[formula.measured]),
+            profile=profile,
+            sites=dict(sorted(sites.items())),
+        )
+
+    def _named(self, levels: tuple[Level, ...]) -> tuple[Level, ...]:
+        features = self.names.features
+        return tuple(
+            replace(level, references=features[level.references].to_numpy(object))
+            for level in levels
         )
 
     def _record(self, fit: Fit, markers: Ints) -> Record:

@@ -14,6 +14,7 @@ from rocpanel.fitting.suppressors import find_suppressors
 from rocpanel.methods import Problem, SolutionPath
 from rocpanel.model import Formula
 from rocpanel.outcomes import Calibration, CallRule
+from rocpanel.preprocess.cohorts import summarise_cohorts, survey_cohorts
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.matrix import Matrix
 from rocpanel.preprocess.screening import Ranking, rank_features
@@ -77,7 +78,7 @@ def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.
     if plan.rule.sensitivity is not None:
         return _tune_in_a_mirror(matrix, rows, labels, plan, rng)
     method, maker = plan.method, learn_values(matrix, rows, labels, plan, rng)
-    eligible = _eligible(maker.found.usable, plan)
+    eligible = _eligible(maker, plan)
     screen = method.screen(len(rows), int(np.count_nonzero(eligible)))
     ranking = rank_features(maker.found, maker.layout, eligible, screen)
     kept = ranking.best(screen.size)
@@ -124,7 +125,8 @@ def learn_values(
 ) -> TermMaker:
     """Put the training rows in order, deal them into folds, and learn every transform."""
     values = TrainingValues(matrix.features, rows, reading_of(plan.scale))
-    summary, row_keys = values.summarise()
+    cohorts = labels.design.cohorts
+    summary, row_keys = summarise_cohorts(values, cohorts) if cohorts else values.summarise()
     # Folds are dealt in an order that comes from the values, so a file's order changes nothing.
     by_key = np.lexsort((labels.strata, row_keys))
     labels = labels.reordered(by_key)
@@ -135,14 +137,17 @@ def learn_values(
     labels, training = labels.take(by_cell), folds[by_cell] != np.arange(plan.n_folds + 1)[:, None]
     layout = Layout(labels.outcome, labels.y, cells[by_cell], labels.groups, training)
     values = values.reordered(by_key[by_cell])
-    found = survey(values, summary, matrix.blocks, layout, plan.scale, plan.method.shared_scale)
-    return TermMaker(matrix, found, layout, plan.method.squash)
+    asked, squash = (plan.scale, plan.method.shared_scale), plan.method.squash
+    if isinstance(summary, dict):
+        assert labels.design.cohorts is not None
+        return survey_cohorts(
+            matrix, values, summary, layout, labels.design.cohorts, *asked, squash
+        )
+    return TermMaker(matrix, survey(values, summary, matrix, layout, *asked), layout, squash)
 
 
-def _eligible(usable: Flags, plan: Plan) -> Flags:
-    if plan.allowed is None:
-        return usable
-    eligible = usable & plan.allowed
+def _eligible(maker: TermMaker, plan: Plan) -> Flags:
+    eligible = plan.choosable(maker.found.usable, maker.matrix)
     if not eligible.any():
         raise InputError("None of the allowed candidates varies among the training samples.")
     return eligible

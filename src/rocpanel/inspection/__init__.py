@@ -1,5 +1,9 @@
 """What was read, what was dropped and what looks wrong, before anything is fitted."""
 
+from collections.abc import Iterator
+
+import numpy as np
+
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, listing
 from rocpanel.inspection.confounding import batch_warnings, gap_warnings, total_warnings
@@ -14,8 +18,15 @@ from rocpanel.inspection.copies import (
 from rocpanel.inspection.leaks import Leak, find_leaks
 from rocpanel.inspection.result import Inspection
 from rocpanel.inspection.roles import find_roles
-from rocpanel.inspection.values import Scale, covariate_gaps, feature_matrix, profile_values
+from rocpanel.inspection.values import (
+    Profile,
+    Scale,
+    covariate_gaps,
+    feature_matrix,
+    profile_values,
+)
 from rocpanel.study import Study
+from rocpanel.study.cohorts import measured_in_every_cohort
 
 __all__ = [
     "Inspection",
@@ -41,6 +52,26 @@ def _candidate_labels(study: Study, two_valued: list[str]) -> dict[str, dict[str
         if 2 <= len(counts) <= _MOST_CLASSES and len(counts) < counts.sum():
             candidates[str(column.name)] = {str(key): int(n) for key, n in counts.items()}
     return candidates
+
+
+def _value_warnings(study: Study, matrix: np.ndarray, profile: Profile) -> Iterator[str]:
+    """Gaps and totals are compared within each cohort, since cohorts may well differ in both."""
+    if study.design.cohorts is None or study.y is None:
+        yield from (*gap_warnings(study, profile), *total_warnings(study, profile))
+        return
+    for name, rows in study.design.cohorts.members().items():
+        own, values = (
+            study.take(np.isin(np.arange(len(matrix)), rows)),
+            profile_values(matrix[rows]),
+        )
+        for warning in (*gap_warnings(own, values), *total_warnings(own, values)):
+            yield f"Cohort {name!r}: {warning}"
+    if (shared := measured_in_every_cohort(study)) is not None:
+        lost = study.X.columns[: study.n_features][~shared]
+        yield (
+            f"{counted(len(lost), 'feature')} of {len(shared):,} cannot be chosen, having no value "
+            f"in some cohort: {listing(lost)}."
+        )
 
 
 def inspect_study(study: Study) -> Inspection:
@@ -81,8 +112,7 @@ def inspect_study(study: Study) -> Inspection:
         *batch_warnings(study),
         *roles.doubts,
         *alike,
-        *gap_warnings(study, profile),
-        *total_warnings(study, profile),
+        *_value_warnings(study, matrix, profile),
         *study.warnings,
     ]
     if empty := study.X.index[profile.missing == 1].tolist():

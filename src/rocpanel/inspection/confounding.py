@@ -70,7 +70,7 @@ def batch_warnings(study: Study) -> list[str]:
     if (
         study.y is None
         or study.batches is None
-        or not (tie := most_one_sided(study.batches, study))
+        or not (tie := most_one_sided(study.batches, study, study.design.cohorts))
     ):
         return []
     return [

@@ -37,15 +37,19 @@ class NearCopy:
     distance: float
 
 
-def _ranked(matrix: np.ndarray, rows: np.ndarray, varies: np.ndarray) -> np.ndarray:
+def _ranked(
+    matrix: np.ndarray, rows: np.ndarray, varies: np.ndarray, cohorts: np.ndarray
+) -> np.ndarray:
     """An even spread of the features as standardised ranks, which no scale or outlier sways."""
     features = np.flatnonzero(varies)
     count = min(len(features), _MOST_FEATURES, max(_FEWEST_FEATURES, _MOST_CELLS // len(matrix)))
     features = features[np.linspace(0, len(features) - 1, count).astype(int)]
     points = np.empty((len(rows), count), dtype=np.float32)
     for start in range(0, count, 32):
-        ranks = pd.DataFrame(matrix[rows[:, None], features[start : start + 32]]).rank(pct=True)
-        points[:, start : start + 32] = (ranks - ranks.mean()).fillna(0)
+        for own in (cohorts == code for code in np.unique(cohorts)):
+            values = matrix[rows[own, None], features[start : start + 32]]
+            ranks = pd.DataFrame(values).rank(pct=True)
+            points[own, start : start + 32] = (ranks - ranks.mean()).fillna(0)
     return points
 
 
@@ -94,7 +98,8 @@ def find_near_copies(study: Study, matrix: np.ndarray, profile: Profile) -> tupl
     rows = np.flatnonzero(1 - profile.missing > 0.5 * np.median(1 - profile.missing))
     if len(rows) < 6 or profile.varies.sum() < 3:
         return ()
-    points = _ranked(matrix, rows, profile.varies)
+    cohorts = study.design.cohorts
+    points = _ranked(matrix, rows, profile.varies, cohorts.codes[rows] if cohorts else 0 * rows)
     if _are_coarse(points):
         return ()
     groups = np.arange(len(matrix)) if study.groups is None else pd.factorize(study.groups)[0]

@@ -120,7 +120,7 @@ def _repeated_patient(name: str, column: pd.Series, study: Study) -> str | None:
 
 
 def _tied_batch(name: str, column: pd.Series, study: Study) -> str | None:
-    given = study.design.batches
+    given = study.design.nested().batches
     if not (tie := most_one_sided(column, study, within=given)):
         return None
     remedy = f"Give --batch {shlex.quote(name)}"

@@ -7,6 +7,7 @@ import msgspec
 
 from rocpanel.model.formula import LevelRule
 from rocpanel.model.record import Record
+from rocpanel.model.transfers import Transfer
 from rocpanel.outcomes import KINDS, Outcome
 
 FORMAT_VERSION = 2
@@ -18,15 +19,18 @@ class Header(msgspec.Struct):
     format_version: Annotated[int, msgspec.Meta(ge=1)]
 
 
-class Term(msgspec.Struct, forbid_unknown_fields=True):
+class Transform(msgspec.Struct, forbid_unknown_fields=True):
     name: str
-    kind: Literal["marker", "covariate"]
-    level: str | None
     sample_level: int | None
     log_knee: Positive | None
     undetected: float
     limit: float | None
     blank: Literal["low", "centre"]
+
+
+class Term(Transform, forbid_unknown_fields=True):
+    kind: Literal["marker", "covariate"]
+    level: str | None
     centre: float
     spread: Positive
     squash: bool
@@ -42,6 +46,36 @@ class Level(msgspec.Struct, forbid_unknown_fields=True):
     def is_whole(self) -> bool:
         usable = self.rule != "ratio" or all(value > 0 for value in self.typical)
         return usable and len(self.typical) == len(self.references) * (self.rule != "total")
+
+
+class SiteTerm(Transform, forbid_unknown_fields=True):
+    offset: float
+    slope: Positive
+
+
+class Site(msgspec.Struct, forbid_unknown_fields=True):
+    terms: list[SiteTerm]
+    levels: list[Level]
+
+
+class Profile(msgspec.Struct, forbid_unknown_fields=True):
+    shares: list[Positive]
+    means: list[list[float]]
+    sds: list[list[Annotated[float, msgspec.Meta(ge=0)]]]
+    term_means: list[list[float]]
+    term_covariance: list[list[float]] | None
+
+    def suits(self, n_classes: int, n_terms: int) -> bool:
+        by_class = self.means, self.sds, self.term_means
+        return (
+            len(self.shares) == n_classes
+            and all([*map(len, table)] == [n_terms] * n_classes for table in by_class)
+            and [*map(len, self.term_covariance or [])] in ([], [n_terms] * n_terms)
+        )
+
+
+def _uses_its_levels(part: "Site | File") -> bool:
+    return {term.sample_level for term in part.terms} - {None} == set(range(len(part.levels)))
 
 
 class File(Header, forbid_unknown_fields=True):
@@ -64,6 +98,10 @@ class File(Header, forbid_unknown_fields=True):
     display_names: dict[str, str] = {}
     ambiguous: list[str] = []
     record: Record | None = None
+    profile: Profile | None = None
+    sites: dict[str, Site] = {}
+    substitutes: dict[str, dict[str, Annotated[float, msgspec.Meta(ge=-1, le=1)]]] = {}
+    transfers: tuple[Transfer, ...] = ()
 
     def predicted(self) -> Outcome:
         if self.outcome not in KINDS:
@@ -73,7 +111,8 @@ class File(Header, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         outcome, n_classes = self.predicted(), len(self.classes)
         n_scores, is_marker = len(outcome.score_names), [t.kind == "marker" for t in self.terms]
-        levels = {t.sample_level for t in self.terms} - {None}
+        sites, names = self.sites.values(), [t.name for t in self.terms]
+        parts: list[Site | File] = [self, *sites]
         for field, agrees in (
             ("weights", [len(row) for row in self.weights] == [len(self.terms)] * n_scores),
             ("logit_slopes", [len(row) for row in self.logit_slopes] == [n_scores] * n_classes),
@@ -84,8 +123,10 @@ class File(Header, forbid_unknown_fields=True):
             ("terms", len({(t.name, t.level) for t in self.terms}) == len(self.terms)),
             ("level", all(t.level is None for t in compress(self.terms, is_marker))),
             ("floor", self.floor is None or self.ceiling is None or self.floor < self.ceiling),
-            ("levels", levels == set(range(len(self.levels)))),
-            ("typical", all(level.is_whole() for level in self.levels)),
+            ("levels", all(map(_uses_its_levels, parts))),
+            ("typical", all(level.is_whole() for part in parts for level in part.levels)),
+            ("sites", all([t.name for t in site.terms] == names for site in sites)),
+            ("profile", self.profile is None or self.profile.suits(n_classes, len(names))),
             ("record", self.record is None or self.record.suits(outcome)),
             ("markers", self.markers == [t.name for t in compress(self.terms, is_marker)]),
         ):

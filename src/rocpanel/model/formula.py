@@ -93,6 +93,13 @@ class Transforms(NamedTuple):
     def take(self, columns: Ints) -> "Transforms":
         return Transforms(*(part[columns] for part in self))  # type: ignore[arg-type]
 
+    def putting(self, columns: Flags, others: "Transforms") -> "Transforms":
+        """A copy, in which these columns have the `others`."""
+        copy = self.take(np.arange(len(columns)))
+        for part, other in zip(copy, others, strict=True):
+            part[columns] = other
+        return copy
+
     def log(self, values: Floats) -> Floats:
         logged = self.knees > 0
         return np.where(logged, np.arcsinh(values / np.where(logged, self.knees, 1)), values)

@@ -1,9 +1,10 @@
 """A panel with names on it, ready for samples that it has never seen."""
 
 import warnings
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 import numpy as np
@@ -12,12 +13,15 @@ import pandas as pd
 from rocpanel.common.arguments import number_above
 from rocpanel.common.arrays import Flags, Floats
 from rocpanel.common.errors import InputError, PanelWarning
-from rocpanel.common.names import counted, listing
+from rocpanel.common.names import counted, listing, spellings
 from rocpanel.model.columns import as_table, indicator, numeric_values, term_label
 from rocpanel.model.drift import have_moved, outside_training_range, scale_warning, shifts
+from rocpanel.model.fingerprint import Fingerprint
 from rocpanel.model.formula import Formula
 from rocpanel.model.matching import lone_namesakes, match_markers
 from rocpanel.model.record import Record
+from rocpanel.model.scales import Profile, Scale
+from rocpanel.model.transfers import Transfer
 from rocpanel.outcomes import Calibration, Outcome
 from rocpanel.study import Schema, Study
 
@@ -66,6 +70,14 @@ class LockedPanel:
         From scores to probabilities and calls.
     record : Record or None
         What the run that made it found.
+    profile : Profile or None
+        What the classes looked like in training, for `transfer`. None from format version 1.
+    sites : mapping of str to Scale
+        After several cohorts, each one's scale. `formula` is then for the common scale.
+    substitutes : mapping of str to mapping of str to float
+        For a marker, the features most like it in training, and their correlations with it.
+    transfers : tuple of Transfer
+        Each `transfer` that led to this model, the latest last.
     """
 
     method: str
@@ -75,6 +87,10 @@ class LockedPanel:
     formula: Formula
     calibration: Calibration
     record: Record | None = None
+    profile: Profile | None = None
+    sites: Mapping[str, Scale] = field(default_factory=dict)
+    substitutes: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    transfers: tuple[Transfer, ...] = ()
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -90,9 +106,23 @@ class LockedPanel:
         return list(self.schema.covariates)
 
     @property
+    def logged(self) -> Flags:
+        """For each marker, whether it is logged; after several cohorts, in any of them."""
+        parts: list[Formula | Scale] = [self.formula, *self.sites.values()]
+        return np.any([part.transforms.knees for part in parts], axis=0)[self.formula.measured]
+
+    @property
     def references(self) -> list[str]:
         """The features that measure a sample's level, where that is removed."""
         return [name for level in self.formula.levels for name in level.references]
+
+    @property
+    def every_reference(self) -> list[str]:
+        """Those of any cohort too."""
+        levels = (level for scale in self.sites.values() for level in scale.levels)
+        return list(
+            dict.fromkeys([*self.references, *(n for own in levels for n in own.references)])
+        )
 
     @property
     def columns(self) -> list[str]:
@@ -100,8 +130,43 @@ class LockedPanel:
         return list(dict.fromkeys([*self.markers, *self.covariates, *self.references]))
 
     def values(self, table: Samples) -> Floats:
-        """Samples x terms: the panel's columns, found by name and normalised but not logged."""
-        return self._read(table).values
+        """Samples x terms: the panel's columns, found by name and normalised but not logged.
+
+        After several cohorts they are on the common scale, so `table` must be a Study of those.
+        """
+        if not (self.sites and isinstance(table, Study) and table.design.cohorts):
+            return self._read(table).values
+        values = np.empty((len(table.X), len(self.terms)))
+        for name, rows in table.design.cohorts.members().items():
+            own = self.at_site(name).values(as_table(table).iloc[rows])
+            values[rows] = np.where(self.formula.measured, self.sites[name].common(own), own)
+        return values
+
+    def at_site(self, name: object) -> "LockedPanel":
+        """For new samples from a cohort that the panel was trained on. None changes nothing."""
+        if name is None:
+            return self
+        if not (known := spellings([str(name)], self.sites)):
+            raise InputError(
+                f"The model was not trained on a cohort {str(name)!r}"
+                + f", but on {listing(self.sites)}" * bool(self.sites)
+                + ". For a new site, make a model with `rocpanel transfer`."
+            )
+        return self.on_scale(self.sites[known[str(name)]])
+
+    def on_scale(self, scale: Scale) -> "LockedPanel":
+        """The same panel, for the raw values of a site with this scale."""
+        means, sds = self._training_moments()
+        moved = zip(
+            self.terms, scale.of(means).tolist(), (scale.slopes * sds).tolist(), strict=True
+        )
+        return replace(
+            self,
+            terms=tuple(replace(term, mean=mean, sd=sd) for term, mean, sd in moved),
+            formula=scale.applied_to(self.formula),
+            profile=self.profile and self.profile.on(scale),
+            sites={},
+        )
 
     def unscorable(self, table: Samples) -> Flags:
         """The samples that get no call: nothing that the panel needs was measured in them."""
@@ -164,12 +229,22 @@ class LockedPanel:
 
     def training_samples(self, table: Samples, renamed: pd.DataFrame | None = None) -> Flags:
         """Which samples the model was trained on. `renamed` has any markers that it lacks."""
+        return self._recognise(self.record.fingerprint if self.record else None, table, renamed)
+
+    def reference_samples(self, table: Samples, renamed: pd.DataFrame | None = None) -> Flags:
+        """Which samples lent their labels to a transfer that led to this model."""
+        found = [self._recognise(made.fingerprint, table, renamed) for made in self.transfers]
+        return np.any([np.zeros(len(as_table(table)), dtype=bool), *found], axis=0)
+
+    def _recognise(
+        self, fingerprint: Fingerprint | None, table: Samples, renamed: pd.DataFrame | None
+    ) -> Flags:
         given = as_table(table)
-        if self.record is None:
+        if fingerprint is None:
             return np.zeros(len(given), dtype=bool)
         found = match_markers(given if renamed is None else renamed, self.markers).table
         markers = found.loc[:, found.columns.isin(self.markers)].reindex(columns=self.markers)
-        return self.record.fingerprint.recognise(markers, given)
+        return fingerprint.recognise(markers, given)
 
     def is_off_scale(self, table: Samples) -> bool:
         """Whether the markers as a whole are plainly on another scale than in training."""
@@ -190,7 +265,17 @@ class LockedPanel:
         """How far `values` are from the training means, in training SDs, after any log."""
         return shifts(self.formula, *self._training_moments(), values)
 
+    def require_scale(self) -> None:
+        if self.sites:
+            raise InputError(
+                f"The model is from {counted(len(self.sites), 'cohort')}, each on its own scale, "
+                "and cannot tell which scale these values are on. For a new site, first make a "
+                "model for it with `rocpanel transfer`. For new samples of "
+                f"{listing(self.sites)}, give --site (in Python, `at_site`)."
+            )
+
     def _read(self, samples: Samples) -> _Read:
+        self.require_scale()
         given = as_table(samples)
         if unsure := lone_namesakes(self.schema, self.markers, given.columns):
             warnings.warn(unsure, PanelWarning, stacklevel=3)
@@ -279,3 +364,12 @@ class LockedPanel:
                 )
         notes[read.unscorable] = "nothing that the panel needs was measured; "
         return np.array([note[:-2] for note in notes], dtype=object)
+
+
+def locked(model: Any, purpose: str) -> LockedPanel:
+    """A locked panel as it is, or that of a fitted classifier."""
+    if not (isinstance(model, LockedPanel) or hasattr(model, "lock")):
+        raise InputError(
+            f"{purpose} needs a fitted rocpanel classifier, or what load_model returns."
+        )
+    return model if isinstance(model, LockedPanel) else model.lock()

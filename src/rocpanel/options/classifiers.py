@@ -49,6 +49,13 @@ class SelectionOptions:
     candidates: Columns = option(
         None, "The only features, beside those included, that may be chosen.", "FILE", typed=Path
     )
+    also_in: Any = option(
+        None,
+        "Choose only among the features that this table or list has too, such as those of the next "
+        "platform. Its values are not used.",
+        "OTHER",
+        typed=Path,
+    )
     specificity: float | None = option(
         None, "Aim at the partial AUC above this specificity, and put the cut-off there.", "S"
     )

@@ -26,3 +26,10 @@ class FileOutput(FolderOutput):
     """Output"""
 
     out: Path = option(MISSING, "The CSV file for the scores.", "FILE")
+
+
+@dataclass(kw_only=True)
+class ModelOutput(FolderOutput):
+    """Output"""
+
+    out: Path = option(MISSING, "The file for the new model.", "NEW_MODEL")

@@ -72,6 +72,12 @@ class DesignOptions:
     batch: str | None = option(
         None, "A site or run; classes are compared within it.", "COLUMN", common=True
     )
+    cohort: str | None = option(
+        None,
+        "A cohort, which is put on its own scale, and left out in turn.",
+        "COLUMN",
+        common=True,
+    )
     covariates: Texts = option(
         (),
         "A clinical column that is always in, and is not a marker.",

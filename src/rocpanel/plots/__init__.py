@@ -16,6 +16,7 @@ Chart
 from rocpanel.plots.chart import Chart
 from rocpanel.plots.comparisons import baselines, batches, marker_shifts, pairs, selection_frequency
 from rocpanel.plots.curves import roc_curve
+from rocpanel.plots.forests import cohorts, markers_by_cohort
 from rocpanel.plots.overviews import principal_components, volcano
 from rocpanel.plots.paths import coefficient_path, cv_curve, largest_gradient, selection_trace
 from rocpanel.plots.performance import (
@@ -34,11 +35,13 @@ __all__ = [
     "batches",
     "calibration",
     "coefficient_path",
+    "cohorts",
     "cv_curve",
     "decision_curve",
     "largest_gradient",
     "marker_shifts",
     "markers_by_class",
+    "markers_by_cohort",
     "pairs",
     "permutation_test",
     "principal_components",

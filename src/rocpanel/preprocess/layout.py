@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rocpanel.common.arrays import Flags, Floats, Ints
-from rocpanel.outcomes import Chains, Outcome
+from rocpanel.outcomes import Chains, Outcome, outcome_of
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,19 @@ class Layout:
     cells: Ints
     groups: Ints | None
     training: Flags
+
+    @classmethod
+    def unlabelled(cls, n_rows: int) -> "Layout":
+        """All rows in one class, so that nothing can seem to differ between classes."""
+        alike = np.zeros(n_rows, dtype=np.intp)
+        return cls(outcome_of(("", "")), alike, alike, None, np.ones((1, n_rows), dtype=bool))
+
+    def take(self, rows: Ints) -> "Layout":
+        """Some whole batches, with only the fit that holds out nothing."""
+        batches = np.unique(self.batches[rows], return_inverse=True)[1]
+        cells = self.cells[rows] + (batches - self.batches[rows]) * len(self.outcome.classes)
+        groups = None if self.groups is None else self.groups[rows]
+        return Layout(self.outcome, self.y[rows], cells, groups, self.training[-1:, rows])
 
     @cached_property
     def bounds(self) -> Ints:

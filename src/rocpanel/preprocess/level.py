@@ -10,6 +10,7 @@ from rocpanel.model.drift import LARGEST_LOG
 from rocpanel.model.formula import Level
 from rocpanel.options.classifiers import Choice, Normalise
 from rocpanel.preprocess.layout import Layout
+from rocpanel.preprocess.matrix import Matrix
 from rocpanel.preprocess.passes import Summary
 from rocpanel.preprocess.values import TrainingValues
 
@@ -85,6 +86,24 @@ def find_level(
         return None
     logs = np.log(np.maximum(depths, depths[depths > 0].min()))
     return FoundLevel(total, is_depth, _standard_errors_apart(logs, layout).max() > _SIGNIFICANT)
+
+
+def with_portable_references(
+    found: FoundLevel,
+    values: TrainingValues,
+    summary: Summary,
+    columns: Ints,
+    matrix: Matrix,
+    layout: Layout,
+) -> FoundLevel:
+    """The same level, measured only on portable features if there are enough of them to do so."""
+    if matrix.portable is None or matrix.portable[found.level.references].all():
+        return found
+    columns, logged = columns[matrix.portable[columns]], found.level.rule == "difference"
+    judged = _steadiest(summary, columns, _LEAST_DETECTED[0] * len(values.rows), logged)
+    if len(judged) < _FEWEST_JUDGED:
+        return found
+    return found._replace(level=_CommonShift(values, judged, layout, logged).level())
 
 
 class _CommonShift:

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise, starmap
 import numpy as np
 import pandas as pd
 
-from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.model import Formula
 from rocpanel.model.columns import indicator, levels_of, numeric_values, term_label
@@ -24,12 +24,14 @@ _LARGEST_COPY = 2**24
 class Matrix:
     """Raw values for every sample. Columns are numbered features first, then covariate terms.
 
-    `block_sizes` is the number of features from each file, if there were several.
+    `block_sizes` is the number of features from each file, if there were several. `portable` marks
+    the features that are measured wherever the panel is to be used, if not all are.
     """
 
     features: Floats
     clinical: Floats
     block_sizes: tuple[int, ...] = ()
+    portable: Flags | None = None
 
     @property
     def n_features(self) -> int:

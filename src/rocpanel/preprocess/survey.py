@@ -12,7 +12,8 @@ from rocpanel.options.classifiers import Choice, ValueOptions
 from rocpanel.preprocess import passes
 from rocpanel.preprocess.gaps import learn_gaps
 from rocpanel.preprocess.layout import Layout
-from rocpanel.preprocess.level import FoundLevel, find_level
+from rocpanel.preprocess.level import FoundLevel, find_level, with_portable_references
+from rocpanel.preprocess.matrix import Matrix
 from rocpanel.preprocess.passes import Summary
 from rocpanel.preprocess.scale import own_knees, shared_knee
 from rocpanel.preprocess.values import TrainingValues
@@ -91,22 +92,22 @@ class Survey:
 def survey(
     values: TrainingValues,
     summary: Summary,
-    blocks: tuple[range, ...],
+    matrix: Matrix,
     layout: Layout,
     options: ValueOptions,
     shared_scale: bool,
 ) -> Survey:
     """Learn from the training rows alone. `summary` is of their raw values.
 
-    Each of `blocks` is the columns from one file, which has a level and a scale of its own.
+    Each block of `matrix` is the columns from one file, which has a level and a scale of its own.
     """
-    n_rows, raw = len(values.rows), summary
+    n_rows, raw, blocks = len(values.rows), summary, matrix.blocks
     usable, found = informative(summary, n_rows, options), {}
     for place, block in enumerate(blocks):
         columns = block.start + usable[block.start : block.stop].nonzero()[0]
-        counts, log = _of_block(options.counts, place), _of_block(options.log, place)
-        if level := find_level(values, summary, columns, layout, options.normalise, counts, log):
-            found[block] = level
+        asked = options.normalise, _of_block(options.counts, place), _of_block(options.log, place)
+        if level := find_level(values, summary, columns, layout, *asked):
+            found[block] = with_portable_references(level, values, summary, columns, matrix, layout)
     if found:
         values = replace(values, levels=tuple((block, each.level) for block, each in found.items()))
         summary = values.summarise()[0]

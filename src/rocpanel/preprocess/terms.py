@@ -12,6 +12,7 @@ import numpy as np
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.compiled import kernel
 from rocpanel.model.formula import Formula, Level, Transforms
+from rocpanel.model.scales import Scale
 from rocpanel.preprocess.gaps import undetected_values
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.matrix import Matrix
@@ -29,7 +30,7 @@ _FEWEST_FAR = 0.6  # times the square root of the number of samples
 _MOST_TIES = 2  # controls that pile up at a limit have no SD to speak of
 _LEAST_PILE = 0.1  # of the samples
 
-_Tile = tuple[Floats, Transforms, Summary]
+Tile = tuple[Floats, Transforms, Summary]
 
 
 @dataclass(frozen=True)
@@ -60,17 +61,23 @@ class TermMaker:
     def rows(self) -> Ints:
         return self.found.values.rows
 
+    @property
+    def by_cohort(self) -> dict[str, "TermMaker"]:
+        """Where there are several cohorts, what was learned of each one's raw values."""
+        return {}
+
+    def scales(self, columns: Ints, transforms: Transforms) -> Iterator[tuple[str, Scale]]:
+        """And each one's scale for these columns. Covariates keep their `transforms`."""
+        return iter(())
+
     def make(self, columns: Ints) -> Terms:
         """Terms for `columns` of the matrix, any covariates last."""
         features = columns[columns < self.matrix.n_features]
         z, start, learned = np.empty((len(columns), len(self.rows))), 0, []
-        tiles = map(self._features, self.found.values.tiles(features))
+        tiles = map(self.features, self.found.values.tiles(features))
         for tile, own, observed in chain(tiles, self._covariates(columns[len(features) :])):
             z[start : start + tile.shape[1]], start = tile.T, start + tile.shape[1]
-            undetected = np.where(
-                np.isnan(own.undetected), undetected_values(observed), own.undetected
-            )
-            learned.append((*own._replace(undetected=undetected), observed.means, observed.sds))
+            learned.append((*own, observed.means, observed.sds))
         *parts, means, sds = map(np.concatenate, zip(*learned, strict=True))
         transforms, n_squashed = Transforms(*parts), len(features) * self.squash
         onsets = self._subtype_onsets(z, n_squashed)
@@ -82,17 +89,10 @@ class TermMaker:
 
     def formula(self, terms: Terms, chosen: Ints, coefficients: Floats) -> Formula:
         """The formula whose scores are `coefficients @ z[chosen]`, up to a constant."""
-        columns, values = terms.columns[chosen], self.found.values
-        measured, level_of = columns < self.matrix.n_features, np.full(len(chosen), -1)
-        levels: list[Level] = []
-        for block, level in values.levels:
-            if (own := (columns >= block.start) & (columns < block.stop)).any():
-                level_of[own] = len(levels)
-                levels.append(level)
+        measured = terms.columns[chosen] < self.matrix.n_features
         return Formula(
-            values.reading,
-            tuple(levels),
-            level_of,
+            self.found.values.reading,
+            *self.levels(terms.columns[chosen]),
             measured,
             terms.transforms.take(chosen),
             measured & self.squash,
@@ -100,6 +100,23 @@ class TermMaker:
             terms.spreads[chosen],
             coefficients * terms.gains[chosen],
         )
+
+    def levels(self, columns: Ints) -> tuple[tuple[Level, ...], Ints]:
+        """The levels that are removed from any of `columns`, and which from each; -1 for none."""
+        levels, level_of = list[Level](), np.full(len(columns), -1)
+        for block, level in self.found.values.levels:
+            if (own := (columns >= block.start) & (columns < block.stop)).any():
+                level_of[own] = len(levels)
+                levels.append(level)
+        return tuple(levels), level_of
+
+    def transformed(self, columns: Ints) -> Floats:
+        """Training rows x `columns`, before they are standardised. A neutral blank is NaN."""
+        tile, measured = np.empty((len(self.rows), len(columns))), columns < self.matrix.n_features
+        tile[:, measured] = self.features(columns[measured])[0]
+        for covariates, _, _ in self._covariates(columns[~measured]):
+            tile[:, ~measured] = covariates
+        return tile
 
     def products(self, columns: Ints, vectors: Floats) -> Floats:
         """Vectors x features: each vector's product with each standardised feature."""
@@ -120,16 +137,17 @@ class TermMaker:
             _find_subtypes(z[:n_candidates], contrasts[0] > 0, fewest_far, onsets)
         return onsets
 
-    def _features(self, columns: Ints) -> _Tile:
+    def features(self, columns: Ints) -> Tile:
+        """Their transformed values, the transforms, and a summary of what was measured."""
         tile = self.found.values.logged(columns, self.found.transforms.knees)
         observed = summary_of(tile)
         self.found.substitute(tile, columns, neutral_blanks=False)
         own = self.found.transforms.take(columns)
         if self.squash:
-            _lower_pile_ups(tile, own, observed)
-        return tile, own, observed
+            lower_pile_ups(tile, own, observed)
+        return tile, _with_stand_ins(own, observed), observed
 
-    def _covariates(self, columns: Ints) -> Iterator[_Tile]:
+    def _covariates(self, columns: Ints) -> Iterator[Tile]:
         """A skewed covariate is logged as a feature is. A blank is always neutral."""
         if len(columns):
             tile = TrainingValues(self.matrix.clinical, self.rows).raw(
@@ -137,10 +155,18 @@ class TermMaker:
             )
             transforms = Transforms.of_logs(own_knees(summary_of(tile), "auto"))
             tile = transforms.log(tile)
-            yield tile, transforms, summary_of(tile)
+            observed = summary_of(tile)
+            yield tile, _with_stand_ins(transforms, observed), observed
 
 
-def _lower_pile_ups(tile: Floats, own: Transforms, observed: Summary) -> None:
+def _with_stand_ins(transforms: Transforms, observed: Summary) -> Transforms:
+    given = transforms.undetected
+    return transforms._replace(
+        undetected=np.where(np.isnan(given), undetected_values(observed), given)
+    )
+
+
+def lower_pile_ups(tile: Floats, own: Transforms, observed: Summary) -> None:
     """Values that pile up at a limit, as "<0.5" does, stand for lower ones: count them undetected.
 
     Zeros are already far from the other values, once logged.

@@ -4,11 +4,15 @@
 the `Study`. They share `cells`, for numbers and words, and `samples`, for what describes a sample.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from rocpanel.common.errors import InputError
 from rocpanel.options.declaring import documented
+from rocpanel.readers.assembly.cohorts import cohort_names, stack, with_every_class
 from rocpanel.readers.assembly.study import assemble
 from rocpanel.readers.formats.recognition import read_arrangement, read_joined_files
 from rocpanel.readers.request import Account, Request
@@ -18,15 +22,15 @@ __all__ = ["read_study"]
 
 
 @documented(Request)
-def read_study(path: str | PathLike[str], **options: Any) -> Study:
+def read_study(path: str | PathLike[str] | Sequence[str | PathLike[str]], **options: Any) -> Study:
     """Read a study from a file in any supported format, which is recognised from its content.
 
     With no label and no classes named, `y` is None. One value may stand for a tuple of one.
 
     Parameters
     ----------
-    path : str or path
-        The table of values.
+    path : str or path, or a list of them
+        The table of values, or one for each cohort.
     {options}
 
     Returns
@@ -40,7 +44,20 @@ def read_study(path: str | PathLike[str], **options: Any) -> Study:
         If the file cannot be read in one way only. It names the place and the remedy.
     """
     request = Request(**options)
+    paths = [Path(p).expanduser() for p in ([path] if isinstance(path, str | PathLike) else path)]
+    if len(paths) == 1:
+        return _read_file(paths[0], request)
+    if not paths or request.join:
+        raise InputError("Give one table with --join, or without it a table for each cohort.")
+    names = cohort_names(paths)
+    studies = [_read_file(each, replace(request, is_part=True)) for each in paths]
+    return stack(
+        with_every_class(studies) if request.multiclass and not request.order else studies, names
+    )
+
+
+def _read_file(path: Path, request: Request) -> Study:
     account = Account()
-    arranged, sample_sheet = read_arrangement(Path(path).expanduser(), request, account)
+    arranged, sample_sheet = read_arrangement(path, request, account)
     others = read_joined_files(arranged, request, account)
     return assemble(arranged, others, request, sample_sheet, account)

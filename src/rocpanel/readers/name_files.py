@@ -53,6 +53,13 @@ def headings_of(path: Path) -> set[str]:
     return {cell for rows in _readings(path) for row in rows[:1] for cell in row}
 
 
+def names_in(path: Path) -> set[str]:
+    """Whatever could be a name in a list: a cell of its first row or its first columns."""
+    readings = _readings(path)
+    leading = (cell for rows in readings for row in rows for cell in row[:_NAME_COLUMNS])
+    return {*leading, *(cell for rows in readings for cell in rows[0])}
+
+
 def read_mapping(path: Path | None, needed: list[str]) -> dict[str, str]:
     """The table's name for each `needed` name that is listed. Other rows are passed over."""
     if path is None:

@@ -1,17 +1,20 @@
 """Reading a study for one purpose, where the options alone do not settle its classes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import listing
+from rocpanel.common.names import listing, spellings
 from rocpanel.readers import read_study
+from rocpanel.readers.name_files import names_in
 from rocpanel.readers.request import Request
 from rocpanel.study import Study
+from rocpanel.study.cohorts import comparable
 
 
-def read_for_inspection(path: Path, **options: Any) -> Study:
+def read_for_inspection(path: Sequence[Path], **options: Any) -> Study:
     """A label alone keeps every class, since that is how one finds out what the classes are."""
     asked = Request(**options)
     if not asked.wants_labels or asked.case or asked.control or asked.order:
@@ -23,7 +26,7 @@ def read_for_inspection(path: Path, **options: Any) -> Study:
     return study
 
 
-def read_for_training(path: Path, **options: Any) -> Study:
+def read_for_training(path: Sequence[Path], **options: Any) -> Study:
     """No class is taken for the case only because of how its name sorts."""
     asked = Request(**options)
     if not asked.wants_labels:
@@ -37,10 +40,10 @@ def read_for_training(path: Path, **options: Any) -> Study:
             f"{study.source} has only two classes, {listing(study.classes)}. Name the diseased one "
             "with --case, instead of --multiclass or --pairwise."
         )
-    return study
+    return comparable(study)
 
 
-def read_for_pairs(path: Path, needs_case: bool, **options: Any) -> Study:
+def read_for_pairs(path: Sequence[Path], needs_case: bool, **options: Any) -> Study:
     """Every class, or those of `order`, to be compared two at a time."""
     asked = Request(**options)
     if asked.case or asked.control or asked.multiclass:
@@ -61,3 +64,19 @@ def read_for_pairs(path: Path, needs_case: bool, **options: Any) -> Study:
         "score runs, and which rate is the sensitivity. To choose, give --order."
     )
     return replace(study, warnings=(*study.warnings, caution))
+
+
+def read_features(path: Path, study: Study) -> list[str]:
+    """Those of the study's features that another table has, or a list. No value of it is used."""
+    features = study.X.columns[: study.n_features].tolist()
+    try:
+        ids = read_study(path, markers=features).X.columns.tolist()
+    except InputError:
+        ids = []
+    shared = spellings(features, ids) or spellings(features, names_in(path))
+    if not shared:
+        raise InputError(
+            f"{path.name}, given as --also-in, has none of the features of {study.source}, such as "
+            f"{listing(features[:3])}. Give both the same ids."
+        )
+    return list(shared)

@@ -20,6 +20,10 @@ class Request(ReadOptions):
         flag=None,
     )
 
+    described: Texts = option((), "More columns to keep as text, which are no features.", flag=None)
+    # Whether the file is one cohort of several, so that a covariate need not vary in it.
+    is_part: bool = False
+
     # Whether this is the request for a `join` file, in which an option holds only if it fits.
     is_joined: bool = field(default=False, init=False)
 
@@ -49,6 +53,8 @@ class Request(ReadOptions):
         single = [("--label", self.label), ("--group", self.group), ("--batch", self.batch)]
         return (
             [(option, name) for option, name in single if name]
+            + [("--cohort", name) for name in filter(None, [self.cohort])]
+            + [("a column", name) for name in self.described]
             + [("--where", name) for name in self.where]
             + [("--covariate", name) for name in self.covariates]
         )

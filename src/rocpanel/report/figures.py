@@ -32,7 +32,9 @@ def run_figures(analysis: Analysis) -> Wanted:
     return {
         plots.roc_curve: True,
         plots.permutation_test: result.p_value is not None,
-        plots.split_aucs: True,
+        plots.split_aucs: result.cohorts is None,
+        plots.cohorts: result.cohorts is not None,
+        plots.markers_by_cohort: result.cohorts is not None and has_markers,
         plots.baselines: len(result.baselines) > 0,
         plots.auc_by_size: result.size_aucs is not None and len(result.size_aucs) > 1,
         plots.selection_frequency: result.selection_frequency.any(),

@@ -22,6 +22,7 @@ def of_analyses(analyses: Sequence[Analysis]) -> Provenance:
             part = study.X.iloc[:, start : min(start + _COLUMNS_AT_A_TIME, n_features)]
             digest.update(part.to_numpy(dtype=float, na_value=float("nan")).tobytes())
         design = (study.y, study.groups, study.batches, *(study.X[c] for c in study.covariates))
+        design += () if study.cohorts is None else (study.cohorts,)
         digest.update(repr([None if c is None else pd.Series(c).tolist() for c in design]).encode())
     classifier = analyses[0].classifier
     options = {"classifier": type(classifier).__name__, **classifier.get_params()}

@@ -13,6 +13,7 @@ from rocpanel.analysis.features import FALSE_DISCOVERY_RATE
 from rocpanel.analysis.samples import participants
 from rocpanel.model import LockedPanel
 from rocpanel.plots.comparisons import MOST_ROWS
+from rocpanel.plots.forests import MOST_FOREST_MARKERS
 from rocpanel.plots.strips import most_markers
 from rocpanel.report.figures import Picture
 from rocpanel.report.formats import FILTERS
@@ -39,6 +40,7 @@ _TEMPLATES.globals.update(
     FALSE_DISCOVERY_RATE=FALSE_DISCOVERY_RATE,
     DENSE_BASELINE=DENSE_BASELINE,
     LEVELS=LEVELS,
+    MOST_FOREST_MARKERS=MOST_FOREST_MARKERS,
     MOST_ROWS=MOST_ROWS,
     most_markers=most_markers,
 )

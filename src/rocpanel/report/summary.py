@@ -15,7 +15,13 @@ from rocpanel.common.version import __version__
 from rocpanel.model import LockedPanel
 from rocpanel.report.provenance import Provenance
 from rocpanel.study import Study
-from rocpanel.validation import BatchEffects, Evaluation, Performance, ValidationResult
+from rocpanel.validation import (
+    BatchEffects,
+    CohortEffects,
+    Evaluation,
+    Performance,
+    ValidationResult,
+)
 
 Summary = dict[str, Any]
 
@@ -48,6 +54,7 @@ def summarise_run(analysis: Analysis, provenance: Provenance) -> Summary:
             "baselines": records(result.baselines),
             "at_specificity": at_specificity,
             "batches": result.batches and _batches(result.batches),
+            "cohorts": result.cohorts and _cohorts(result.cohorts),
             **validation_settings(result),
             "warnings": list(dict.fromkeys(analysis.warnings)),
             **_reading(study),
@@ -94,6 +101,7 @@ def summarise_pairs(
             "pairs": pairs,
             "class_counts": {name: n for run in runs for name, n in run["class_counts"].items()},
             "warnings": analysis.warnings,
+            "has_cohorts": any(run["cohorts"] for run in runs),
             **{key: runs[0][key] for key in shared},
             **_reading(replace(study, exclusions=tuple(lost))),
             **_origin(provenance),
@@ -163,9 +171,9 @@ def _panel(model: LockedPanel, study: Study) -> Summary:
         "covariates": model.covariates,
         "cut_off": model.calibration.cut_off,
         "cut_off_rule": model.calibration.rule,
-        "logged": model.formula.transforms.knees[model.formula.measured].any(),
+        "logged": model.logged.any(),
         "counts_per_million": any(level.rule == "total" for level in model.formula.levels),
-        "n_references": len(model.references),
+        "n_references": len(model.every_reference),
     }
 
 
@@ -181,6 +189,17 @@ def _batches(batches: BatchEffects) -> Summary:
                 batches.counts.to_dict("index").items(), batches.left_out, strict=True
             )
         ],
+    }
+
+
+def _cohorts(cohorts: CohortEffects) -> Summary:
+    tested = records(cohorts.left_out.reindex(cohorts.counts.index))
+    return {
+        "by_cohort": [
+            row | {"class_counts": counts}
+            for row, counts in zip(tested, cohorts.counts.to_dict("records"), strict=True)
+        ],
+        "heterogeneity": cohorts.heterogeneity and cohorts.heterogeneity._asdict(),
     }
 
 

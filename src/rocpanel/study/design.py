@@ -1,6 +1,6 @@
-"""Which samples belong together: patients or pairs, and sites or runs."""
+"""Which samples belong together: patients or pairs, sites or runs, and cohorts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -35,6 +35,11 @@ class Factor:
     def values(self) -> np.ndarray:
         return self.names[self.codes]
 
+    def members(self) -> dict[str, Ints]:
+        """The rows of each name that has any."""
+        used = np.unique(self.codes)
+        return {str(self.names[code]): np.flatnonzero(self.codes == code) for code in used}
+
     def take(self, rows: Ints | Flags) -> "Factor":
         """The same for some rows. Codes keep their meaning, so some may then be unused."""
         return Factor(self.codes[rows], self.names, self.column)
@@ -55,10 +60,13 @@ class Design:
         A patient or matched pair for each sample. A group stays on one side of every split.
     batches : Factor or None
         A site or run for each sample. Samples are compared only within a batch.
+    cohorts : Factor or None
+        A cohort for each sample. It is a batch that also has a scale of its own.
     """
 
     groups: Factor | None = None
     batches: Factor | None = None
+    cohorts: Factor | None = None
 
     @classmethod
     def of(cls, n_samples: int, **given: ArrayLike | None) -> Self:
@@ -70,6 +78,15 @@ class Design:
     def factors(self) -> dict[str, Factor]:
         """The parts that this design has, by name."""
         return {part: factor for part, factor in vars(self).items() if factor is not None}
+
+    def nested(self) -> "Design":
+        """The design with its batches made of the cohorts too: each batch of each cohort is one."""
+        cohorts, batches = self.cohorts, self.batches
+        if cohorts is None or batches is None:
+            return replace(self, batches=batches or cohorts)
+        codes, pairs = pd.factorize(pd.MultiIndex.from_arrays([cohorts.values, batches.values]))
+        names = np.array([f"{cohort}: {batch}" for cohort, batch in pairs], dtype=object)
+        return replace(self, batches=Factor(codes, names, batches.column))
 
     def take(self, rows: Ints | Flags) -> "Design":
         return Design(**{part: factor.take(rows) for part, factor in self.factors.items()})

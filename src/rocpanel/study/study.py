@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rocpanel.common.arrays import Flags, Ints
+from rocpanel.common.names import require
 from rocpanel.outcomes import Outcome
 from rocpanel.study.design import Design, Factor
 from rocpanel.study.schema import Schema
@@ -35,7 +36,7 @@ class Study:
     outcome : Outcome or None
         What is to be predicted: the classes, and whether they are ordered.
     design : Design
-        The groups and batches.
+        The groups, batches and cohorts.
     schema : Schema
         Each column's display name, role and type.
     censoring : int8 ndarray of shape (n_samples, n_features), or None
@@ -107,6 +108,16 @@ class Study:
     @property
     def batches(self) -> pd.Series | None:
         return self._by_sample(self.design.batches)
+
+    @property
+    def cohorts(self) -> pd.Series | None:
+        return self._by_sample(self.design.cohorts)
+
+    def column(self, option: str, wanted: str) -> pd.Series:
+        """The column that an option names, among the metadata or else in `X`."""
+        names = [*self.metadata.columns, *self.X.columns]
+        name = names[require(option, wanted, names, self.source)]
+        return (self.metadata if name in self.metadata else self.X)[name]
 
     def take(self, rows: Flags) -> "Study":
         """The study of some of the samples."""

@@ -7,9 +7,11 @@ from rocpanel.validation.results.performance import Performance
 from rocpanel.validation.results.validation import ValidationResult
 from rocpanel.validation.results.verdict import Verdict
 from rocpanel.validation.statistics.batches import BatchEffects
+from rocpanel.validation.statistics.cohorts import CohortEffects
 
 __all__ = [
     "BatchEffects",
+    "CohortEffects",
     "Evaluation",
     "Performance",
     "ValidationResult",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rocpanel.common.arrays import Floats
 from rocpanel.common.errors import InputError
-from rocpanel.common.names import listing, require
+from rocpanel.common.names import listing
 from rocpanel.fitting import Labels
 from rocpanel.options.validation import ClinicalOptions
 from rocpanel.readers.samples.columns import levels_in, numbers_in
@@ -29,18 +29,12 @@ class ClinicalColumns(NamedTuple):
         labels = Labels.of(study)
         if asked.compare:
             labels.outcome.require_two_classes("--compare", "Leave it out, or give --pairwise.")
-        tests = (_column(study, "--compare", name) for name in asked.compare)
-        subgroups = (_column(study, "--subgroup", name) for name in asked.subgroup)
+        tests = (study.column("--compare", name) for name in asked.compare)
+        subgroups = (study.column("--subgroup", name) for name in asked.subgroup)
         return cls(
             {str(column.name): _as_test(column, labels) for column in tests},
             {str(column.name): _as_levels(column) for column in subgroups},
         )
-
-
-def _column(study: Study, option: str, wanted: str) -> pd.Series:
-    names = [*study.metadata.columns, *study.X.columns]
-    name = names[require(option, wanted, names, study.source)]
-    return (study.metadata if name in study.metadata else study.X)[name]
 
 
 def _as_test(column: pd.Series, labels: Labels) -> Floats:

@@ -18,6 +18,7 @@ from rocpanel.fitting.targets import as_study
 from rocpanel.inspection import design_doubts
 from rocpanel.model import LockedPanel, match_markers
 from rocpanel.model.columns import as_table
+from rocpanel.model.locked import locked
 from rocpanel.options.declaring import documented
 from rocpanel.options.reading import MatchOptions
 from rocpanel.options.validation import ClinicalOptions
@@ -72,11 +73,9 @@ def evaluate(
     InputError
         If the model was trained on some of these samples.
     """
-    if not (isinstance(model, LockedPanel) or hasattr(model, "lock")):
-        raise InputError("evaluate needs a fitted rocpanel classifier, or what load_model returns.")
-    panel: LockedPanel = model if isinstance(model, LockedPanel) else model.lock()
-    panel = panel.at_prevalence(prevalence)
+    panel = locked(model, "evaluate").at_prevalence(prevalence)
     whole = _as_cohort(panel.outcome, X, y, groups=groups, batches=batches)
+    whole = _without_reference(whole, panel, matching)
     match = match_markers(whole, panel.columns, panel.schema, **matching)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PanelWarning)
@@ -93,7 +92,7 @@ def evaluate(
         np.arange(len(scores)), scores, calibration.calls(scores), calibration.probabilities(scores)
     )
     predictions = Predictions(labels, (tested,))
-    unbatched = replace(labels, design=replace(labels.design, batches=None))
+    unbatched = replace(labels, design=replace(labels.design, batches=None, cohorts=None))
     overall, within = (
         replace(predictions, labels=unbatched).estimate(),
         _within_batches(predictions),
@@ -130,7 +129,12 @@ def evaluate(
         markers=markers,
         within_batch_auc=within and within.value,
         within_batch_interval=within and within.interval,
-        notes=(*study.notes, *match.notes, *history),
+        notes=(
+            *study.notes,
+            *match.notes,
+            *history,
+            *(n for t in panel.transfers for n in t.notes),
+        ),
         warnings=tuple(cautions),
     ).with_clinical(clinical)
 
@@ -142,6 +146,26 @@ def _require_new_samples(study: Study, known: Flags) -> None:
             f"{listing(study.X.index[known][:3])}, and even a panel from noise does well on those. "
             "Leave them out. The run's own report has the honest figure for them."
         )
+
+
+def _without_reference(study: Study, panel: LockedPanel, matching: dict[str, Any]) -> Study:
+    """Samples whose labels placed the cut-off would flatter it."""
+    if not panel.transfers:
+        return study
+    renamed = match_markers(study, panel.columns, panel.schema, **matching).table
+    if not (used := panel.reference_samples(study, renamed)).any():
+        return study
+    found = (
+        f"{used.sum():,} of these {len(used):,} samples were labelled references of the transfer"
+    )
+    if len(np.unique(study.strata[~used])) < len(study.classes):
+        raise InputError(f"{found}, and too few others are left. Evaluate it on new samples.")
+    lost = Exclusion("sample", "reference of the transfer", tuple(study.X.index[used].map(str)))
+    return replace(
+        study.take(~used),
+        exclusions=(*study.exclusions, lost),
+        warnings=(*study.warnings, f"{found}. They would flatter the model, and were left out."),
+    )
 
 
 def _without_unscorable(study: Study, called: Flags) -> Study:

@@ -15,6 +15,7 @@ from rocpanel.validation.execution import run_trials
 from rocpanel.validation.results.summarise import summarise
 from rocpanel.validation.results.validation import ValidationResult
 from rocpanel.validation.trials.baselines import baseline_learners
+from rocpanel.validation.trials.cohorts import can_be_left_out
 from rocpanel.validation.trials.covariates import Covariates
 from rocpanel.validation.trials.foreign import prepare_foreign
 from rocpanel.validation.trials.job import Job, Trial, TrialKind
@@ -32,6 +33,7 @@ def validate(
     *,
     groups: ArrayLike | None = None,
     batches: ArrayLike | None = None,
+    cohorts: ArrayLike | None = None,
     case: Any = None,
     order: Sequence[Any] | None = None,
     **options: Any,
@@ -51,6 +53,9 @@ def validate(
     batches : array-like of shape (n_samples,), optional
         A site or run for each sample. Labels are then shuffled within batches, and the test is on
         the AUC within them.
+    cohorts : array-like of shape (n_samples,), optional
+        A cohort for each sample. The splits are then each cohort left out in turn. Its values set
+        its own scale, and its labels reach no fit.
     case, order : optional
         The diseased class, or every class from least to most diseased, where the labels are text
         and the estimator does not name them.
@@ -72,10 +77,11 @@ def validate(
     fraction = number_above("train_fraction", asked.train_fraction, 0, 1)
 
     learner: Learner
+    design = {"groups": groups, "batches": batches, "cohorts": cohorts}
     if isinstance(estimator, BasePanel):
         if case is not None or order is not None:
             estimator = replace(estimator, case=case, order=order)
-        task = estimator.prepare(X, y, groups=groups, batches=batches)
+        task = estimator.prepare(X, y, **design)
         study, label_values, features = task.study, task.label_values, task.names.features
         learner = PanelLearner(task.matrix, task.plan)
         rivals = baseline_learners(task) if asked.baselines else {}
@@ -86,9 +92,7 @@ def validate(
             raise InputError(
                 "baselines=True is for rocpanel's classifiers; validate each yourself."
             )
-        learner, study = prepare_foreign(
-            estimator, X, y, case, order, groups=groups, batches=batches
-        )
+        learner, study = prepare_foreign(estimator, X, y, case, order, **design)
         label_values, features = learner.classes, study.X.columns
         rivals, specificity, prevalence, covariates = {}, None, None, None
     label_values.require_case("validate")
@@ -96,12 +100,14 @@ def validate(
     labels.require_comparable_batches()
     labels.require_units(_FEWEST_UNITS, "validation")
     job = Job(learner, labels, fraction, seed_from(asked.random_state), rivals, covariates)
+    if job.left_out:
+        n_splits = repeats = len(job.left_out)
     first = Trial(TrialKind.OBSERVED, 0)
     training = labels.take(job.partition(first, labels, job.generator(first))[0])
     training.require_units(2, f"a training set of {fraction:.0%}")
 
     trials = [Trial(TrialKind.OBSERVED, split) for split in range(n_splits)]
-    trials += _batches_to_leave_out(job)
+    trials += [] if job.left_out else _batches_to_leave_out(labels)
     trials += [
         Trial(TrialKind.PERMUTED, s, p) for p in range(n_permutations) for s in range(repeats)
     ]
@@ -116,13 +122,10 @@ def validate(
     return result
 
 
-def _batches_to_leave_out(job: Job) -> list[Trial]:
-    """Each batch that holds every class, and leaves enough of each to train on."""
-    labels, trials = job.labels, []
-    for batch in range(0 if labels.batches is None else labels.batches.max() + 1):
-        trial = Trial(TrialKind.BATCH_LEFT_OUT, batch)
-        train, test = job.partition(trial, labels, job.generator(trial))
-        testable = len(train) and labels.take(test).has_every_class()
-        if testable and labels.take(train).units_by_class().min() >= 2:
-            trials.append(trial)
-    return trials
+def _batches_to_leave_out(labels: Labels) -> list[Trial]:
+    if (batches := labels.batches) is None:
+        return []
+    testable = (
+        code for code in range(batches.max() + 1) if can_be_left_out(labels, batches == code)
+    )
+    return [Trial(TrialKind.BATCH_LEFT_OUT, batch) for batch in testable]

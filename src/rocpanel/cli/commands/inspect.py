@@ -7,4 +7,4 @@ from rocpanel.readers.purposes import read_for_inspection
 
 
 def execute(call: Call) -> None:
-    terminal.result(inspect_study(read_for_inspection(call.files["data"], **call.values)))
+    terminal.result(inspect_study(read_for_inspection(call.paths, **call.values)))

@@ -13,16 +13,12 @@ from rocpanel.options.classifiers import METHOD_OPTIONS, ClassifierOptions, Meth
 from rocpanel.options.reading import ReadOptions
 from rocpanel.options.validation import ClinicalOptions, SplitOptions, ValidationOptions
 from rocpanel.readers.name_files import read_candidates
-from rocpanel.readers.purposes import read_for_pairs, read_for_training
+from rocpanel.readers.purposes import read_features, read_for_pairs, read_for_training
 from rocpanel.report import write_pairwise, write_run
 
 _PAIRWISE_FILES = ("report.html", "summary.json", "pairwise.csv")
 _TABLES = ("panel", "splits", "substitutes", "features", "held_out")
 _FILES = ("report.html", "summary.json", "model.json", *(f"{name}.csv" for name in _TABLES))
-_COMPILING = (
-    "Compiling the numerical code for this machine. That takes up to half a minute, and is kept "
-    "for later runs."
-)
 
 
 def execute(call: Call) -> None:
@@ -33,7 +29,7 @@ def execute(call: Call) -> None:
         random_state=SplitOptions(**call.keywords(SplitOptions)).random_state,
         **call.keywords(ClassifierOptions, *METHOD_OPTIONS.values()),
     )
-    data, reading = call.files["data"], call.keywords(ReadOptions)
+    data, reading = call.paths, call.keywords(ReadOptions)
     if pairwise:
         needs_case = any((classifier.specificity, classifier.sensitivity, classifier.prevalence))
         study = read_for_pairs(data, needs_case, **reading)
@@ -45,6 +41,8 @@ def execute(call: Call) -> None:
         )
         if "prespecified" in call.values:
             require_prespecified(call.values["candidates"], study)
+    if "also_in" in call.values:
+        classifier.also_in = read_features(call.values["also_in"], study)
 
     panel = MethodOptions, ClassifierOptions, METHOD_OPTIONS[method]
     folder, provenance = results_of(call, ReadOptions, SplitOptions, ClinicalOptions, *panel)
@@ -56,7 +54,7 @@ def execute(call: Call) -> None:
         result: Analysis | PairwiseAnalysis
         if not inspection.faults:  # which stop the run, and are said then
             terminal.warn(*inspection.warnings)
-        with on_first_compilation(lambda: terminal.note(_COMPILING)):
+        with on_first_compilation(terminal.compiling):
             if pairwise:
                 result = analyse_pairs(study, classifier, announce=terminal.note, **options)
                 write_pairwise(result, staging, provenance)

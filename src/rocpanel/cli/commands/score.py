@@ -12,6 +12,8 @@ from rocpanel.readers.name_files import read_mapping
 
 def execute(call: Call) -> None:
     model = load_model(call.files["model"]).at_prevalence(call.values.get("prevalence"))
+    model = model.at_site(call.values.get("site"))
+    model.require_scale()
     mapping = read_mapping(call.values.get("mapping"), model.columns)
     study = read_for_scoring(model, call.files["data"], mapping, **call.keywords(ReadOptions))
     terminal.announce(study)

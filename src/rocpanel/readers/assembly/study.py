@@ -26,6 +26,9 @@ from rocpanel.study.schema import ColumnType
 
 def _design(samples: Selection, request: Request, account: Account) -> Design:
     parts = {"groups": ("--group", request.group), "batches": ("--batch", request.batch)}
+    parts["cohorts"] = "--cohort", request.cohort
+    for described in request.described:
+        samples.column("--label or --group", described)
     factors = {
         part: read_factor(option, samples.column(option, name), samples.source, account)
         for part, (option, name) in parts.items()
@@ -47,7 +50,7 @@ def _covariates(
         known = request.schema.covariates.get(given) if request.schema else None
         marks = samples.marks_of(str(column.name))
         covariates[name], types[name] = read_covariate(column, known, marks, source, account)
-        if y is not None and not request.is_scoring:
+        if y is not None and not (request.is_scoring or request.is_part):
             require_variation(name, covariates[name], source)
     return covariates, types
 

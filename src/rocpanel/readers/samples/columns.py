@@ -20,10 +20,10 @@ _DECIMAL = re.compile(r"-?\d+[.,]\d*[1-9]\d*( ?\D{1,6})?|-?inf", re.IGNORECASE)
 
 
 def read_factor(option: str, column: pd.Series, source: str, account: Account) -> pd.Series:
-    """The groups or the batches. A site may be called NA, but NA is never one patient."""
+    """The groups, batches or cohorts. A site may be called NA, but NA is never one patient."""
     name, values = str(column.name), column.to_numpy()
     like_gaps = [value for value in dict.fromkeys(values) if value and NO_VALUE.fullmatch(value)]
-    merged = merge_spellings(values, name, account, keep=like_gaps if option == "--batch" else ())
+    merged = merge_spellings(values, name, account, keep=like_gaps if option != "--group" else ())
     if (blank := merged == "").any():
         spelled = f" ({listing(like_gaps)} means no value)" if values[blank].any() else ""
         raise InputError(

@@ -41,7 +41,8 @@ def separation(outcome: Outcome, interval: Interval) -> str:
 
 def beats_chance(result: Performance, estimate: Estimate, headline: str, more: str = "") -> Finding:
     passed = estimate.interval[0] > result.chance
-    scope = " within batches" * (result.labels.batches is not None)
+    design = result.labels.design
+    scope = " within cohorts" if design.cohorts else " within batches" * bool(design.batches)
     detail = f"The {result.metric}{scope} is {with_interval(estimate)}."
     if not passed:
         detail += f" That does not clear {result.chance:.2g}.{more}"

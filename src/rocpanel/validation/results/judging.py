@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _NO_EVIDENCE = "There is no evidence of a usable panel."
 _DIFFUSE = "There is a signal, but no small panel {} it."
+_NOT_ACROSS = "The panel finds a signal, but it is not shown to hold across sites or batches."
 _LEAST_PART = 0.5  # of ridge's way from chance to 1
 _OUTSIDE = "Only new samples from elsewhere can show that."
 
@@ -30,12 +31,14 @@ def judge(result: "ValidationResult") -> Verdict:
     estimate = Estimate(result.auc, result.auc_interval)
     if batches:
         estimate = Estimate(batches.within_auc, batches.within_interval)
-    claim = f"{checks.separation(result.outcome, estimate.interval)} in held-out samples"
+    where = "cohorts that were left out" if result.cohorts else "held-out samples"
+    claim = f"{checks.separation(result.outcome, estimate.interval)} in {where}"
     reach = f" This study could have shown only one above {result.detectable_auc:.2f}."
     findings = [
-        checks.beats_chance(result, estimate, _NO_EVIDENCE, reach),
+        _beats_chance(result, estimate, reach),
         _beats_shuffles(result),
         _holds_across_batches(result),
+        _holds_across_cohorts(result),
         checks.parts_every_pair(result),
         _is_free_of_its_list(result, claim),
         None if result.doubts is None else checks.sound_design(result.doubts, claim),
@@ -43,12 +46,25 @@ def judge(result: "ValidationResult") -> Verdict:
     missed = any(finding and finding.level == "no_evidence" for finding in findings)
     findings.append(ridge := _holds_the_signal(result, estimate.value, missed))
     if not missed:
-        outside = check("outside", "Holds in an outside cohort", None, _OUTSIDE)
+        outside = (
+            None
+            if result.cohorts
+            else check("outside", "Holds in an outside cohort", None, _OUTSIDE)
+        )
         findings += [_beats_simpler_models(result), checks.calls_both_classes(result), outside]
     verdict = conclude(claim, findings)
     return (
         replace(verdict, level=ridge.level, headline=ridge.words) if missed and ridge else verdict
     )
+
+
+def _beats_chance(result: "ValidationResult", estimate: Estimate, reach: str) -> Finding:
+    """Cohorts that differ widely leave the mean unsure, though each may show a signal."""
+    if result.cohorts and result.cohorts.in_these.interval[0] > result.chance:
+        found = checks.beats_chance(result, estimate, _NOT_ACROSS, " The cohorts differ too much.")
+        if estimate.interval[0] <= result.chance:
+            return Finding(found.check, "not_across_batches", _NOT_ACROSS)
+    return checks.beats_chance(result, estimate, _NO_EVIDENCE, reach * (not result.cohorts))
 
 
 def _beats_shuffles(result: "ValidationResult") -> Finding:
@@ -93,9 +109,19 @@ def _holds_across_batches(result: "ValidationResult") -> Finding | None:
         f"Trained on the other batches, it reaches {with_interval(batches.without_it)} in all but "
         f"the most favourable, {listing([batches.most_telling])}."
     )
-    headline = "The panel finds a signal, but it is not shown to hold across sites or batches."
     passed = batches.without_it.interval[0] > result.chance
-    return check("batches", claim, passed, detail, "not_across_batches", headline)
+    return check("batches", claim, passed, detail, "not_across_batches", _NOT_ACROSS)
+
+
+def _holds_across_cohorts(result: "ValidationResult") -> Finding | None:
+    if (cohorts := result.cohorts) is None or cohorts.most_telling is None:
+        return None
+    detail = (
+        f"It reaches {with_interval(cohorts.without_it)} in all but the most favourable, "
+        f"{listing([cohorts.most_telling])}."
+    )
+    passed, claim = cohorts.without_it.interval[0] > result.chance, "Does not rest on one cohort"
+    return check("cohorts", claim, passed, detail, "not_across_batches", _NOT_ACROSS)
 
 
 def _is_free_of_its_list(result: "ValidationResult", claim: str) -> Finding | None:

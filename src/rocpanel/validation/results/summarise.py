@@ -1,5 +1,6 @@
 """From the results of all the trials to one result."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from rocpanel.roc.curve import expected_sensitivity
 from rocpanel.study import Study
 from rocpanel.validation.results.validation import ValidationResult
 from rocpanel.validation.statistics.batches import batch_effects
+from rocpanel.validation.statistics.cohorts import CohortEffects, Forest, compare_in_cohorts
 from rocpanel.validation.statistics.intervals import (
     compare_with_baselines,
     mean_interval,
@@ -47,9 +49,12 @@ def summarise(
     splits = _split_table(job, observed, details, predictions, features, specificity)
     aucs, units = splits["auc"].to_numpy(), labels.units_by_class()
     judged = np.nan_to_num(splits.get("within_batch_auc", aucs), nan=outcome.chance)
+    forest = Forest(labels, [detail.test for detail in details]) if job.left_out else None
+    weights = forest.weights if forest else None
 
     def statistics(group: list[TrialResult]) -> Floats:
-        return np.reshape([result.statistic for result in group], (-1, repeats)).mean(axis=1)
+        by_split = np.reshape([result.statistic for result in group], (-1, repeats))
+        return np.average(by_split, axis=1, weights=weights)
 
     # The same statistic on both sides is what makes the test exact.
     observed_mean, permutation_means = statistics(observed[:repeats])[0], statistics(permuted)
@@ -58,7 +63,7 @@ def summarise(
     with_rivals = np.c_[aucs, [detail.baseline_aucs for detail in details]]
     frequency, positive_share = selection_shares(observed, features)
     sizes = np.array([detail.size_aucs for detail in details])
-    return ValidationResult.of(
+    result = ValidationResult.of(
         predictions,
         prevalence,
         auc=float(aucs.mean()),
@@ -80,13 +85,29 @@ def summarise(
         shuffled_frequency=shares_by_rank(permuted, repeats),
         positive_share=positive_share,
         stability=stability_index(frequency, len(details)),
-        size_aucs=_size_table(sizes) if sizes.size else None,
+        size_aucs=_size_table(sizes, weights) if sizes.size else None,
         baselines=compare_with_baselines(outcome, with_rivals, job.baselines, units, test_to_train),
-        batches=batch_effects(job, results, test_to_train),
+        batches=None if forest else batch_effects(job, results, test_to_train),
         train_fraction=job.train_fraction,
         splits_per_permutation=repeats,
         seed=job.seed,
         schema=study.schema,
+    )
+    return _across_cohorts(result, forest, judged, details) if forest else result
+
+
+def _across_cohorts(
+    result: ValidationResult, forest: Forest, figures: Floats, details: list[Detail]
+) -> ValidationResult:
+    """The figures are then within each cohort's batches, and the cohorts weigh by their size."""
+    rivals = np.nan_to_num([d.baseline_within_batch_aucs for d in details], nan=result.chance)
+    auc, interval = forest.mean(figures)
+    return replace(
+        result,
+        auc=auc,
+        auc_interval=interval,
+        baselines=compare_in_cohorts(forest, np.c_[figures, rivals], list(result.baselines.index)),
+        cohorts=CohortEffects.of(forest, figures, result.splits),
     )
 
 
@@ -106,6 +127,8 @@ def _split_table(
         "n_train": len(labels.y) - sizes,
         "n_test": sizes,
     }
+    if (cohorts := labels.design.cohorts) is not None:
+        table["cohort"] = cohorts.names[list(job.left_out)].astype(str)
     for name, code in labels.outcome.rates.items():
         table[name] = predictions.shares_right(code)
     if labels.batches is not None:
@@ -140,6 +163,6 @@ def _held_out_table(predictions: Predictions, samples: pd.Index) -> pd.DataFrame
     return pd.DataFrame(table)
 
 
-def _size_table(sizes: Floats) -> pd.DataFrame:
+def _size_table(sizes: Floats, weights: Floats | None) -> pd.DataFrame:
     index = pd.RangeIndex(1, sizes.shape[1] + 1, name="size")
-    return pd.DataFrame({"auc": sizes.mean(axis=0), "sd": sizes.std(axis=0)}, index)
+    return pd.DataFrame({"auc": np.average(sizes, 0, weights), "sd": sizes.std(axis=0)}, index)

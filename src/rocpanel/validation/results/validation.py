@@ -11,6 +11,7 @@ from rocpanel.validation.results.judging import judge
 from rocpanel.validation.results.performance import Performance
 from rocpanel.validation.results.verdict import Verdict
 from rocpanel.validation.statistics.batches import BatchEffects
+from rocpanel.validation.statistics.cohorts import CohortEffects
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -62,6 +63,8 @@ class ValidationResult(Performance):
         A row each: `auc` with `auc_low` and `auc_high`, and the panel's `difference` from it with
         its `low` and `high`.
     batches : BatchEffects or None
+    cohorts : CohortEffects or None
+        With cohorts, each split is one of them left out, and `auc` is their weighted mean.
     """
 
     p_value: float | None
@@ -86,6 +89,7 @@ class ValidationResult(Performance):
     given_covariates: bool
     detectable_auc: float
     shuffled_frequency: np.ndarray
+    cohorts: CohortEffects | None = None
     n_tests: int = 1
     adjusted_p: float | None = None
     prespecified: bool | None = None
@@ -111,6 +115,8 @@ class ValidationResult(Performance):
         if found := self.batches:
             rows.append(figure_line("Within batches", found.within_auc, found.within_interval))
             rows.append(figure_line("Batch alone", found.batch_auc))
+        for row in self.cohorts.left_out.itertuples() if self.cohorts else ():
+            rows.append(figure_line(f"Left out: {row.Index}", row.auc, (row.auc_low, row.auc_high)))
         rows += [figure_line(str(name), auc) for name, auc in self.baselines["auc"].items()]
         often = self.selection_frequency[self.selection_frequency > 0].head(5)
         if len(often):

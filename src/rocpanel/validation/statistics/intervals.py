@@ -1,7 +1,7 @@
 """Intervals for a mean over splits, which share their samples and so are not independent."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 from scipy.special import stdtrit
@@ -105,5 +105,9 @@ def compare_with_baselines(
         )
         for rival in rivals
     ]
+    return baseline_table(rows, names)
+
+
+def baseline_table(rows: Sequence[tuple[float, ...]], names: Iterable[str]) -> pd.DataFrame:
     columns = ["auc", "difference", "low", "high", "auc_low", "auc_high"]
     return pd.DataFrame(rows, pd.Index(list(names), name="baseline"), columns, dtype=float)

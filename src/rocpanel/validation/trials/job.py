@@ -11,6 +11,7 @@ import numpy as np
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
+from rocpanel.validation.trials.cohorts import cohorts_to_leave_out, leave_out
 from rocpanel.validation.trials.covariates import Covariates
 from rocpanel.validation.trials.learners import Learner, PanelLearner, Prediction, Predictor
 
@@ -93,15 +94,17 @@ class Job:
         self, trial: Trial, labels: Labels, rng: np.random.Generator
     ) -> tuple[Ints, Ints]:
         """Training and test rows."""
-        if trial.kind != TrialKind.BATCH_LEFT_OUT:
-            training = labels.split(self.train_fraction, rng)
-            return training.nonzero()[0], (~training).nonzero()[0]
-        testing = np.asarray(labels.batches) == trial.split
-        # A patient with a sample in the batch stays out of training altogether.
-        barred = (
-            testing if labels.groups is None else np.isin(labels.groups, labels.groups[testing])
-        )
-        return (~barred).nonzero()[0], testing.nonzero()[0]
+        if (cohorts := labels.design.cohorts) is not None:
+            return leave_out(labels, cohorts.codes == self.left_out[trial.split])
+        if trial.kind == TrialKind.BATCH_LEFT_OUT:
+            return leave_out(labels, np.asarray(labels.batches) == trial.split)
+        training = labels.split(self.train_fraction, rng)
+        return training.nonzero()[0], (~training).nonzero()[0]
+
+    @cached_property
+    def left_out(self) -> tuple[int, ...]:
+        """With cohorts, the one that each split tests."""
+        return cohorts_to_leave_out(self.labels)
 
     def generator(self, trial: Trial) -> np.random.Generator:
         return np.random.default_rng([self.seed, *trial])

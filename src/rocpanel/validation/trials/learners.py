@@ -9,6 +9,7 @@ import numpy as np
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.compiled import one_thread
 from rocpanel.fitting import Labels, Plan, tune
+from rocpanel.fitting.sites import for_test_rows
 from rocpanel.preprocess.matrix import Matrix
 
 
@@ -49,12 +50,15 @@ class PanelLearner:
             fit = tune(self.matrix, train, labels, self.plan, rng)
         largest = self.plan.method.largest_size or 0
         by_size = in_full and largest > 0
-        used, formula = fit.panel(slice(None) if by_size else fit.point)
+        used, given = fit.panel(slice(None) if by_size else fit.point)
         # What is kept here is small, where the fit itself holds every candidate's values.
         columns, calibration = fit.problem.columns[used], fit.calibration
         point, n_points = (fit.point, len(fit.path.coefficients)) if by_size else (0, 1)
 
+        ready = for_test_rows(fit, used, given)
+
         def predict(test: Ints) -> Prediction:
+            formula = ready(test)
             values = self.matrix.values(test, columns, formula)
             path_scores = formula.scores(values).reshape(len(test), n_points, -1)
             scores = path_scores[:, point].copy()  # a view would keep every size alive
@@ -80,4 +84,5 @@ class PanelLearner:
         with one_thread():
             fit = tune(self.matrix, train, labels, self.plan, rng)
         used, formula = fit.panel(fit.point)
+        formula = for_test_rows(fit, used, formula)(test)
         return formula.scores(self.matrix.values(test, fit.problem.columns[used], formula))
