@@ -113,12 +113,21 @@ def parse(arguments: Sequence[str]) -> Call | None:
         where = " ".join(["rocpanel", *(error.command_chain or ())])
         problem = str(error)
         if isinstance(error, UnusedCliTokensError):
-            problem = (
-                f"Unexpected argument {(error.unused_tokens or [''])[0]!r}. Quote a pattern or a "
-                "name with spaces, and repeat an option to give it several values."
-            )
+            problem = _unexpected((error.unused_tokens or [""])[0])
         raise InputError(f"{problem} See `{where} --help`.") from None
-    return result if isinstance(result, Call) else None
+    if not isinstance(result, Call):
+        return None
+    for more in result.paths[len(result.command.files) :]:
+        if not more.exists():
+            raise InputError(f"{_unexpected(str(more))} If it is a cohort's file, check its path.")
+    return result
+
+
+def _unexpected(argument: str) -> str:
+    return (
+        f"Unexpected argument {argument!r}. Quote a pattern or a name with spaces, and repeat an "
+        "option to give it several values."
+    )
 
 
 def application(brief: bool = False) -> App:

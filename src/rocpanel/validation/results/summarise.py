@@ -54,7 +54,7 @@ def summarise(
 
     def statistics(group: list[TrialResult]) -> Floats:
         by_split = np.reshape([result.statistic for result in group], (-1, repeats))
-        return np.average(by_split, axis=1, weights=weights)
+        return by_split.mean(axis=1) if weights is None else by_split @ weights
 
     # The same statistic on both sides is what makes the test exact.
     observed_mean, permutation_means = statistics(observed[:repeats])[0], statistics(permuted)
