@@ -8,6 +8,7 @@ COMMANDS = {
     "speed": ["benchmarks.speed"],
     "accuracy": ["benchmarks.accuracy"],
     "validity": ["benchmarks.validity"],
+    "survival": ["benchmarks.survival"],
     "papers": ["benchmarks.papers"],
     "reading": ["benchmarks.reading"],
     "scale": ["benchmarks.speed", "scale"],

@@ -39,7 +39,7 @@ class Worker:
     """A peer process that stays up between fits, so that its start is paid once."""
 
     def __init__(self, script: Path) -> None:
-        interpreter = "Rscript" if script == R_SCRIPT else peers_python()
+        interpreter = "Rscript" if script.suffix == ".R" else peers_python()
         self._folder = tempfile.TemporaryDirectory(prefix="rocpanel-peer-")
         self._process = subprocess.Popen(
             [interpreter, script, self._folder.name],

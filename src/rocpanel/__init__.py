@@ -8,7 +8,14 @@ from rocpanel.common.version import __version__
 
 if TYPE_CHECKING:
     from rocpanel.analysis import analyse
-    from rocpanel.estimators import GeneFilter, PanelClassifier, PTIFSClassifier, TGDRClassifier
+    from rocpanel.estimators import (
+        GeneFilter,
+        PanelClassifier,
+        PTIFSClassifier,
+        SurvivalPanel,
+        SurvivalTGDR,
+        TGDRClassifier,
+    )
     from rocpanel.inspection import inspect_study
     from rocpanel.model import load_model
     from rocpanel.model.planning import plan_study
@@ -22,6 +29,8 @@ __all__ = [
     "PTIFSClassifier",
     "PanelClassifier",
     "PanelWarning",
+    "SurvivalPanel",
+    "SurvivalTGDR",
     "TGDRClassifier",
     "__version__",
     "analyse",
@@ -39,6 +48,8 @@ _HOMES = {
     "GeneFilter": "estimators",
     "PTIFSClassifier": "estimators",
     "PanelClassifier": "estimators",
+    "SurvivalPanel": "estimators",
+    "SurvivalTGDR": "estimators",
     "TGDRClassifier": "estimators",
     "analyse": "analysis",
     "evaluate": "validation",

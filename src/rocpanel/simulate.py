@@ -1,8 +1,9 @@
-"""The simulation designs of Ma and Huang (2005) and Wang et al. (2007).
+"""The simulation designs of Ma and Huang (2005) and Wang et al. (2007), and a follow-up.
 
-In both, features are normal with variance 1, and a fraction of them are higher in cases.
+In both papers, features are normal with variance 1, and a fraction of them are higher in cases.
 """
 
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -139,3 +140,33 @@ def wang(
         for n in (50, 20)
     )
     return train, test
+
+
+def proportional_hazards(
+    n_samples: int = 200,
+    n_features: int = 100,
+    *,
+    effects: Sequence[float] = (0.7, -0.7, 0.7),
+    censored: float = 0.3,
+    random_state: Seed = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Standard normal features and exponential times, as `X` and the `y` of `SurvivalPanel`.
+
+    Parameters
+    ----------
+    effects : sequence of float
+        The log hazard ratios of the first features. With none, the data are pure noise.
+    censored : float
+        The share that would be censored with no effects. Censoring is at random.
+    """
+    whole_number("n_samples", n_samples, 1, 10**9)
+    whole_number("n_features", n_features, max(len(effects), 1), 10**9)
+    check_proportion("censored", censored)
+    rng = np.random.default_rng(random_state)
+    X = rng.standard_normal((n_samples, n_features))
+    hazards = (1 - censored) * np.exp(X[:, : len(effects)] @ np.array(effects, dtype=float))
+    y = np.empty(n_samples, [("event", bool), ("time", float)])
+    # Whichever comes first ends the follow-up, at the sum of the two hazards.
+    y["time"] = rng.exponential(1 / (hazards + censored))
+    y["event"] = rng.random(n_samples) < hazards / (hazards + censored)
+    return X, y

@@ -11,7 +11,6 @@ from rocpanel.fitting import Task
 from rocpanel.model.columns import numeric_values
 from rocpanel.preprocess.level import look_logged
 from rocpanel.preprocess.terms import TermMaker
-from rocpanel.roc.columns import compare_columns
 from rocpanel.validation.statistics.scored import comparable_units
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -36,7 +35,6 @@ def describe_features(task: Task, maker: TermMaker, selection_frequency: pd.Seri
     found, labels = maker.found, task.labels.take(maker.rows)
     classes, codes = labels.outcome.classes, np.array(labels.outcome.against_the_rest)
     is_case, units = labels.strata[:, None] == codes, comparable_units(labels)
-    sizes = np.c_[units[codes], units.sum() - units[codes]]
     # The labels helped to exempt some features from a table's rule, which would flatter their
     # tests.
     if (low := found.transforms.blank_is_low).mean() > 0.5:
@@ -48,16 +46,17 @@ def describe_features(task: Task, maker: TermMaker, selection_frequency: pd.Seri
     logged = [no_log or look_logged(values.summarise()[0], usable) for values in cohorts]
     parts = []
     for part in found.values.tiles(usable):
-        tests = compare_columns(
-            found.transformed(part), is_case, sizes, labels.batches, labels.groups
+        tests = labels.outcome.compare_features(
+            labels.y, found.transformed(part), units, labels.batches, labels.groups
         )
         changes = [
             _log2_fold_change(
                 own.normalised(part), is_case[places[own.rows]][:, tests.contrast], logs
             )
             for own, logs in zip(cohorts, logged, strict=True)
+            if len(codes)
         ]
-        parts.append((*tests, pd.DataFrame(changes).mean().to_numpy()))
+        parts.append((*tests, pd.DataFrame(changes, columns=part, dtype=float).mean().to_numpy()))
     contrast, auc, low, high, p_value, change = map(np.concatenate, zip(*parts, strict=True))
     columns = {"class": np.array(classes, dtype=object)[codes[contrast]]} if len(codes) > 1 else {}
     columns |= {"auc": auc, "auc_low": low, "auc_high": high, "log2_fold_change": change}
@@ -119,7 +118,7 @@ def _detection_rates(task: Task, maker: TermMaker) -> Floats:
         detected = np.isfinite(raw) & (raw != 0)
         if censoring is not None:
             detected &= censoring[np.ix_(maker.rows, part)] >= 0
-        rates.append(detected.T @ (members / members.sum(axis=0)))
+        rates.append(detected.T @ (members / members.sum(axis=0).clip(1)))
     return np.concatenate(rates).round(12)
 
 

@@ -18,30 +18,34 @@ _MOST_COLUMNS = 30
 
 def held_out_by_sample(study: Study, result: ValidationResult) -> pd.DataFrame:
     """A row a sample, with its commonest call and its means over the splits that tested it."""
-    tested, classes = result.predictions.pooled, np.array(study.classes, dtype=object)
+    tested, outcome, y = result.predictions.pooled, result.outcome, result.labels.y
+    classes, truth = np.array(outcome.call_names, dtype=object), outcome.label_columns(y)
     calls = np.zeros((len(study.X), len(classes)), dtype=int)
     np.add.at(calls, (tested.rows, tested.calls), 1)
     n_tested, rows = calls.sum(axis=1), np.arange(len(calls))
-    wrong = 1 - calls[rows, study.strata] / np.where(n_tested, n_tested, np.nan)
+    misses = pd.Series(outcome.wrong_calls(y[tested.rows], tested.calls))
+    wrong = misses.groupby(tested.rows).mean().reindex(rows)
     means = (
-        result.held_out.drop(columns=["split", "sample", "label", "call"])
+        result.held_out.drop(columns=["split", "sample", "call", *truth])
         .groupby(tested.rows)
         .mean()
     )
-    assert tested.probabilities is not None
-    # With every class as likely beforehand, so that the rarest is not the likeliest to look wrong.
-    odds = tested.probabilities / _class_shares(study, result)
-    own = odds[np.arange(len(odds)), study.strata[tested.rows]] / odds.sum(axis=1)
-    table = {
-        "label": classes[study.strata],
-        "call": np.where(n_tested, classes[calls.argmax(axis=1)], ""),
-        **means.reindex(rows),
-        "probability_of_label": pd.Series(own).groupby(tested.rows).mean().reindex(rows),
-        "n_tested": n_tested,
-        "wrong_share": wrong,
-        "nearly_always_wrong": (wrong >= _NEARLY_ALWAYS) & (n_tested >= _FEWEST_TESTS),
-    }
-    return pd.DataFrame(table).set_axis(study.X.index.rename("sample"))
+    table = pd.DataFrame(
+        {
+            **truth,
+            "call": np.where(n_tested, classes[calls.argmax(axis=1)], ""),
+            **means.reindex(rows),
+            "n_tested": n_tested,
+        }
+    )
+    if wrong.notna().any():  # a risk group is neither right nor wrong
+        assert tested.probabilities is not None
+        # With every class as likely beforehand, so that the rarest is not likeliest to look wrong.
+        odds = tested.probabilities / _class_shares(study, result)
+        own = pd.Series(odds[np.arange(len(odds)), study.strata[tested.rows]] / odds.sum(axis=1))
+        table["probability_of_label"], table["wrong_share"] = own.groupby(tested.rows).mean(), wrong
+        table["nearly_always_wrong"] = (wrong >= _NEARLY_ALWAYS) & (n_tested >= _FEWEST_TESTS)
+    return table.set_axis(study.X.index.rename("sample"))
 
 
 def _class_shares(study: Study, result: ValidationResult) -> np.ndarray:
@@ -68,6 +72,7 @@ def _describe(column: pd.Series, strata: np.ndarray) -> Iterator[list[str]]:
     if numbers is not None and pd.Series(numbers).nunique() > _MOST_NUMBERED_LEVELS:
         blank = np.isnan(numbers)
         quartiles = pd.Series(numbers).groupby(strata).quantile([0.5, 0.25, 0.75]).unstack()
+        quartiles = quartiles.reindex(range(strata.max() + 1))
         cells = (
             "" if np.isnan(q[0]) else "{:.4g} ({:.4g} to {:.4g})".format(*q)
             for q in quartiles.to_numpy()
@@ -84,5 +89,5 @@ def _describe(column: pd.Series, strata: np.ndarray) -> Iterator[list[str]]:
 
 
 def _counts(members: np.ndarray, strata: np.ndarray) -> list[str]:
-    counts, sizes = np.bincount(strata, members), np.bincount(strata)
+    counts, sizes = np.bincount(strata, members), np.bincount(strata).clip(1)
     return [f"{count:,.0f} ({count / size:.0%})" for count, size in zip(counts, sizes, strict=True)]

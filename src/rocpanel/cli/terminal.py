@@ -3,6 +3,7 @@
 import re
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TextIO
@@ -54,7 +55,7 @@ def announce(study: "Study") -> None:
     """Say what was read and what was left out."""
     counts = ""
     if study.y is not None:
-        sizes = study.y.value_counts()
+        sizes = Counter(study.strata.tolist())
         counts = f" ({', '.join(f'{sizes[c]:,} {name}' for c, name in enumerate(study.classes))})"
     note(
         f"Read {study.source}: {counted(len(study.X), 'sample')}{counts}, "

@@ -4,6 +4,7 @@ from rocpanel.estimators.base import BasePanel
 from rocpanel.estimators.gene_filter import GeneFilter
 from rocpanel.estimators.panel import LassoClassifier, PanelClassifier
 from rocpanel.estimators.ptifs import PTIFSClassifier
+from rocpanel.estimators.survival import SurvivalPanel, SurvivalTGDR
 from rocpanel.estimators.tgdr import TGDRClassifier
 
 __all__ = [
@@ -12,5 +13,7 @@ __all__ = [
     "LassoClassifier",
     "PTIFSClassifier",
     "PanelClassifier",
+    "SurvivalPanel",
+    "SurvivalTGDR",
     "TGDRClassifier",
 ]

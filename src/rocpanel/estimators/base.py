@@ -240,6 +240,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
 
     def predict(self, X: Any) -> np.ndarray:
         table = self._align(X)
+        self.model_.outcome.require_classes(f"`predict` of {type(self).__name__}")
         calls = self.model_.calibration.calls(self.model_.scores(table))
         return self.classes_[self._label_values.by_code[calls]]
 

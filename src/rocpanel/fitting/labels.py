@@ -73,22 +73,23 @@ class Labels:
         return units, kinds
 
     def has_every_class(self) -> bool:
-        return np.count_nonzero(np.bincount(self.strata)) == len(self.outcome.classes)
+        """Every class, that is, which the outcome needs."""
+        counts = np.bincount(self.strata, minlength=len(self.outcome.classes))
+        return bool(counts[self.outcome.needed].all())
 
     def units_by_class(self) -> Ints:
         """How many independent units hold each class."""
         codes = range(len(self.outcome.classes))
         return np.array([np.count_nonzero(self._units[1] >> code & 1) for code in codes])
 
+    def fewest_units(self) -> int:
+        """The independent units of the scarcest class that the outcome needs."""
+        return int(self.units_by_class()[self.outcome.needed].min())
+
     def require_units(self, fewest: int, purpose: str) -> None:
-        counts = self.units_by_class()
-        if counts.min() < fewest:
+        if self.fewest_units() < fewest:
             unit = "samples" if self.groups is None else "groups"
-            found = zip(counts, self.outcome.classes, strict=True)
-            raise InputError(
-                f"Too few {unit}: {purpose} needs at least {fewest} in each class, and there are "
-                f"{', '.join(f'{n} {name!r}' for n, name in found)}. Add {unit}, or pool classes."
-            )
+            raise InputError(self.outcome.too_few(self.units_by_class(), fewest, purpose, unit))
 
     def has_a_comparison(self) -> bool:
         """Whether some batch holds enough classes for anything to be compared within it."""
@@ -153,21 +154,44 @@ class Labels:
         """Labels shuffled only in ways that the design makes exchangeable under no effect.
 
         A unit with one class trades it with such a unit from the same batches. A unit with
-        several, such as a matched pair, shuffles them among its own samples within a batch.
+        several, such as a matched pair, shuffles them among its own samples within a batch. One
+        whose outcomes differ within a class, as times do, trades them with a unit of its size.
         """
         if self.order is not None:
             in_order, back = self._in_order
             return replace(self, y=in_order.permuted(rng).y[back])
         units, kinds = self._units
         unit_pools, sample_pools = self._pools
-        pure = (kinds & (kinds - 1)) == 0
+        pure = self._pure
         unit_classes = np.empty(len(kinds), dtype=self.y.dtype)
         unit_classes[units] = self.y
         unit_classes[pure] = _shuffle_within(unit_classes[pure], unit_pools[pure], rng)
         y = unit_classes[units]
         mixed = ~pure[units]
         y[mixed] = _shuffle_within(self.y[mixed], sample_pools[mixed], rng)
+        for rows in self._alike_in_size:
+            y[rows] = self.y[rng.permutation(rows)]
         return replace(self, y=y)
+
+    @cached_property
+    def _pure(self) -> Flags:
+        """Whether each unit's samples all have the same outcome."""
+        units, kinds = self._units
+        some = np.empty(len(kinds), dtype=self.y.dtype)
+        some[units] = self.y
+        return np.bincount(units, self.y != some[units]) == 0
+
+    @cached_property
+    def _alike_in_size(self) -> list[Ints]:
+        """Units x samples, for each set of units that can trade all their outcomes at once."""
+        units, kinds = self._units
+        rows = np.flatnonzero((((kinds & (kinds - 1)) == 0) & ~self._pure)[units])
+        rows = rows[self._pools[1][rows].argsort(kind="stable")]
+        keys = np.c_[np.bincount(units), self._pools[0]][units[rows]]
+        return [
+            rows[(keys == key).all(axis=1)].reshape(-1, int(key[0]))
+            for key in np.unique(keys, axis=0)
+        ]
 
     @cached_property
     def _pools(self) -> tuple[np.ndarray, Ints]:

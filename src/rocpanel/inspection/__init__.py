@@ -74,6 +74,15 @@ def _value_warnings(study: Study, matrix: np.ndarray, profile: Profile) -> Itera
         )
 
 
+def _outcome_warnings(study: Study) -> list[str]:
+    if study.outcome is None or study.design.cohorts is None:
+        return []
+    y, members = np.asarray(study.y), study.design.cohorts.members().items()
+    return [
+        s for name, rows in members for s in study.outcome.cautions(y[rows], f"cohort {name!r}")
+    ]
+
+
 def inspect_study(study: Study) -> Inspection:
     """Describe a study and look for what would make its result untrustworthy.
 
@@ -113,6 +122,7 @@ def inspect_study(study: Study) -> Inspection:
         *roles.doubts,
         *alike,
         *_value_warnings(study, matrix, profile),
+        *_outcome_warnings(study),
         *study.warnings,
     ]
     if empty := study.X.index[profile.missing == 1].tolist():

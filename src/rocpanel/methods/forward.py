@@ -78,7 +78,7 @@ class Forward(Method):
         ridges = luck * (_RIDGE_BASE + _RIDGE_PER_MARKER * places)
         ridges /= max(len(layout.targets) - 1, 1)  # several scores share one marker's luck
         ridges[:n_covariates] = _COVARIATE_RIDGE * per_sample
-        return ridges, 2 * luck
+        return ridges / layout.outcome.informative_share(layout.y, shares), 2 * luck
 
     def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         """The mean of the sizes, each weighted by how likely it is to be the best.

@@ -1,4 +1,4 @@
-"""The logistic lasso, as the baseline that a panel has to beat.
+"""The lasso, logistic or Cox's, as the baseline that a panel has to beat.
 
 Several classes get one-versus-rest models under a group penalty, and so share their markers.
 Ordered classes are a response that rises in even steps from 0 to 1.
@@ -11,6 +11,7 @@ import numpy as np
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.compiled import kernel
 from rocpanel.methods.base import Method, Problem, SolutionPath
+from rocpanel.outcomes.hazards import RiskSets
 from rocpanel.preprocess.screening import Screen
 
 _PENALTY_RATIO = 0.92
@@ -19,6 +20,7 @@ _CONVERGED = 1e-7
 # Keeps the weights of unpenalised covariates finite where they separate the classes.
 _RIDGE = 1e-4
 _LEAST_CURVATURE = 0.02  # keeps a step short where probabilities are near 0 or 1
+_LARGEST_LOGIT = 300.0  # keeps a relative hazard finite
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,9 @@ class Lasso(Method):
 
     def path(self, problem: Problem) -> SolutionPath:
         layout, z, candidates = problem.layout, problem.z, problem.candidates
-        lowest = layout.targets.min()
-        responses = (layout.targets - lowest) / (layout.targets.max() - lowest)
+        responses, risk_sets = layout.outcome.likelihood(layout.y, layout.batches)
         shares = layout.weights * problem.training
-        fit = z, candidates, problem.n_forced, responses, shares / shares.sum()
+        fit = z, candidates, problem.n_forced, responses, risk_sets, shares / shares.sum()
         path = np.zeros((max(self.size, 1), len(candidates), len(responses)))
         penalties = np.zeros(len(path))
         _follow_path(*fit, problem.n_covariates, self.size, path, penalties)
@@ -60,6 +61,7 @@ def _follow_path(
     candidates: Ints,
     n_forced: int,
     responses: Floats,
+    risk_sets: RiskSets | None,
     shares: Floats,
     n_covariates: int,
     most_markers: int,
@@ -75,7 +77,17 @@ def _follow_path(
     for step in range(_N_PENALTIES):
         while True:
             _solve(
-                z, candidates, n_forced, active, penalty, responses, shares, beta, logits, residuals
+                z,
+                candidates,
+                n_forced,
+                active,
+                penalty,
+                responses,
+                risk_sets,
+                shares,
+                beta,
+                logits,
+                residuals,
             )
             steepest = _admit(z, candidates, residuals, penalty, active)
             if steepest <= penalty:
@@ -118,6 +130,7 @@ def _solve(
     active: Flags,
     penalty: float,
     responses: Floats,
+    risk_sets: RiskSets | None,
     shares: Floats,
     beta: Floats,
     logits: Floats,
@@ -126,13 +139,10 @@ def _solve(
     """Coordinate descent over the active terms, on one quadratic approximation after another."""
     curvatures, ones = np.empty(len(shares)), np.ones(len(shares))
     for _ in range(200):
-        for i in range(len(shares)):
-            largest = _LEAST_CURVATURE
-            for k in range(len(responses)):
-                p = 1 / (1 + np.exp(-logits[k, i]))
-                residuals[k, i] = shares[i] * (responses[k, i] - p)
-                largest = max(largest, p * (1 - p))
-            curvatures[i] = shares[i] * largest
+        if risk_sets is None:
+            _logistic_step(responses, shares, logits, residuals, curvatures)
+        else:
+            _cox_step(responses[0], risk_sets, shares, logits[0], residuals[0], curvatures)
         progress = 0.0
         for _ in range(3):
             # The intercept is kept in the logits alone, so each of its moves starts from zero.
@@ -145,6 +155,47 @@ def _solve(
                     progress += _move(term, beta[j], lasso, ridge, curvatures, logits, residuals)
         if progress < _CONVERGED:
             break
+
+
+@kernel
+def _logistic_step(
+    responses: Floats, shares: Floats, logits: Floats, residuals: Floats, curvatures: Floats
+) -> None:
+    """Fill in the log likelihood's slope and curvature along each sample's logit."""
+    for i in range(len(shares)):
+        largest = _LEAST_CURVATURE
+        for k in range(len(responses)):
+            p = 1 / (1 + np.exp(-logits[k, i]))
+            residuals[k, i] = shares[i] * (responses[k, i] - p)
+            largest = max(largest, p * (1 - p))
+        curvatures[i] = shares[i] * largest
+
+
+@kernel
+def _cox_step(
+    events: Floats,
+    risk_sets: RiskSets,
+    shares: Floats,
+    logits: Floats,
+    residuals: Floats,
+    curvatures: Floats,
+) -> None:
+    """The same for Cox's model, where a sample's curvature is the events expected of it."""
+    steps, starts = risk_sets
+    at_risk, hazards = np.zeros(len(starts)), np.zeros(len(starts))
+    for i, step in enumerate(steps):
+        curvatures[i] = shares[i] * np.exp(min(logits[i], _LARGEST_LOGIT))
+        at_risk[step] += curvatures[i]
+        hazards[step] += shares[i] * events[i]
+    for step in range(len(starts) - 1, 0, -1):
+        at_risk[step - 1] += 0.0 if starts[step] else at_risk[step]
+    for step in range(len(starts)):
+        hazards[step] /= at_risk[step] + 1e-300
+        hazards[step] += 0.0 if starts[step] else hazards[step - 1]
+    for i, step in enumerate(steps):
+        expected = curvatures[i] * hazards[step]
+        residuals[i] = shares[i] * events[i] - expected
+        curvatures[i] = max(expected, shares[i] * _LEAST_CURVATURE)
 
 
 @kernel

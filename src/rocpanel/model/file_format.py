@@ -59,7 +59,7 @@ class Site(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Profile(msgspec.Struct, forbid_unknown_fields=True):
-    shares: list[Positive]
+    shares: list[Annotated[float, msgspec.Meta(ge=0)]]
     means: list[list[float]]
     sds: list[list[Annotated[float, msgspec.Meta(ge=0)]]]
     term_means: list[list[float]]
@@ -69,6 +69,7 @@ class Profile(msgspec.Struct, forbid_unknown_fields=True):
         by_class = self.means, self.sds, self.term_means
         return (
             len(self.shares) == n_classes
+            and any(self.shares)
             and all([*map(len, table)] == [n_terms] * n_classes for table in by_class)
             and [*map(len, self.term_covariance or [])] in ([], [n_terms] * n_terms)
         )
@@ -95,6 +96,7 @@ class File(Header, forbid_unknown_fields=True):
     logit_slopes: list[list[float]]
     logit_intercepts: list[float]
     levels: list[Level]
+    horizon: Annotated[float, msgspec.Meta(ge=0)] | None = None
     display_names: dict[str, str] = {}
     ambiguous: list[str] = []
     record: Record | None = None
@@ -106,7 +108,7 @@ class File(Header, forbid_unknown_fields=True):
     def predicted(self) -> Outcome:
         if self.outcome not in KINDS:
             raise ValueError(f"`outcome` is none of {', '.join(KINDS)}")
-        return KINDS[self.outcome](tuple(self.classes))
+        return KINDS[self.outcome].restored(tuple(self.classes), self.horizon)
 
     def __post_init__(self) -> None:
         outcome, n_classes = self.predicted(), len(self.classes)
@@ -117,7 +119,7 @@ class File(Header, forbid_unknown_fields=True):
             ("weights", [len(row) for row in self.weights] == [len(self.terms)] * n_scores),
             ("logit_slopes", [len(row) for row in self.logit_slopes] == [n_scores] * n_classes),
             ("logit_intercepts", len(self.logit_intercepts) == n_classes),
-            ("cut_off", (self.cut_off is None) == (outcome.case is None)),
+            ("cut_off", (self.cut_off is not None) == outcome.has_cut_off),
             ("case", self.case == outcome.case),
             ("classes", len(set(self.classes)) == n_classes),
             ("terms", len({(t.name, t.level) for t in self.terms}) == len(self.terms)),

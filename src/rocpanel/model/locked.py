@@ -255,7 +255,9 @@ class LockedPanel:
         return self.calibration.decisions(self.scores(table))
 
     def predict(self, table: Samples) -> np.ndarray:
-        return np.array(self.classes, dtype=object)[self.calibration.calls(self.scores(table))]
+        return np.array(self.outcome.call_names, dtype=object)[
+            self.calibration.calls(self.scores(table))
+        ]
 
     def predict_proba(self, table: Samples) -> Floats:
         """Samples x classes, in the order of `classes`."""

@@ -48,17 +48,22 @@ def read_for_evaluation(
 
     Unless `case`, `control` or `order` names them, they are the labels that have the model's names.
     """
+    if options.get("horizon") not in (None, model.outcome.settings.get("horizon")):
+        raise InputError("A locked model keeps the horizon of its run. Leave out --horizon.")
+    options.pop("horizon", None)
     read = partial(read_for_scoring, model, path, mapping, **options | {"multiclass": False})
     outcome = model.outcome
-    if any(options.get(name) is not None for name in ("case", "control", "order")):
+    if any(options.get(name) is not None for name in ("case", "control", "order", "time")):
         study = read()
-        outcome.require_like(study.classes)
     else:
         try:
             study = read(**outcome.label_options([[name] for name in model.classes]))
         except InputError:
             # The model may have pooled classes. Any other fault is raised again here.
             study = read(**outcome.label_options(_pools(read(multiclass=True), model)))
+    if study.outcome is None:
+        raise InputError(outcome.how_to_label)
+    outcome.require_like(study.outcome)
     return replace(study, outcome=replace(outcome, classes=study.classes))
 
 

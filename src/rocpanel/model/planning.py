@@ -67,7 +67,7 @@ def plan_study(model: LockedPanel, **options: Any) -> StudyPlan:
             "The model does not say how well it is expected to do, because it is from an older "
             "rocpanel or was never validated. Make it again with `rocpanel run`."
         )
-    shares = np.ones(len(outcome.classes))
+    shares = np.isin(range(len(outcome.classes)), outcome.needed) * 1.0
     if asked.controls_per_case != 1:
         outcome.require_two_classes("--controls-per-case", "Leave it out.")
         shares[0] = asked.controls_per_case

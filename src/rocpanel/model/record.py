@@ -33,7 +33,7 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         Its `auc`, and with two classes its `sensitivity` and `specificity`.
     """
 
-    class_counts: tuple[Annotated[int, msgspec.Meta(ge=1)], ...]
+    class_counts: tuple[Annotated[int, msgspec.Meta(ge=0)], ...]
     prevalence: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None
     verdict: str | None
     headline: str | None
@@ -52,4 +52,7 @@ class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def suits(self, outcome: Outcome) -> bool:
         whole = set(self.expected) in (set(), {"auc", *outcome.rates})
-        return whole and len(self.class_counts) == len(outcome.classes)
+        counts = self.class_counts
+        return (
+            whole and len(counts) == len(outcome.classes) and all(counts[c] for c in outcome.needed)
+        )

@@ -16,7 +16,6 @@ from rocpanel.model.file_format import FORMAT_VERSION, File, Header
 from rocpanel.model.formula import Formula, Level, Reading, Transforms
 from rocpanel.model.locked import LockedPanel, Term
 from rocpanel.model.scales import Profile, Scale
-from rocpanel.outcomes import Calibration
 from rocpanel.study import Schema
 from rocpanel.study.schema import ColumnType
 
@@ -54,6 +53,7 @@ def encode_model(panel: LockedPanel) -> bytes:
         sites={name: _stored_site(panel.terms, scale) for name, scale in panel.sites.items()},
         substitutes={marker: dict(others) for marker, others in panel.substitutes.items()},
         transfers=panel.transfers,
+        **panel.outcome.settings,
     )
     return msgspec.json.format(msgspec.json.encode(content)) + b"\n"
 
@@ -133,14 +133,15 @@ def load_model(path: str | Path) -> LockedPanel:
         for term in file.terms
         if term.kind == "covariate"
     }
+    outcome = file.predicted()
     slopes, intercepts = np.array(file.logit_slopes), np.array(file.logit_intercepts)
     return LockedPanel(
         method=file.method,
-        outcome=file.predicted(),
+        outcome=outcome,
         schema=Schema(covariates, file.display_names, frozenset(file.ambiguous)),
         terms=tuple(Term(t.name, t.level, t.training_mean, t.training_sd) for t in file.terms),
         formula=_formula(file),
-        calibration=Calibration(slopes, intercepts, file.cut_off, file.cut_off_rule),
+        calibration=outcome.calibration_type(slopes, intercepts, file.cut_off, file.cut_off_rule),
         record=file.record,
         profile=None if file.profile is None else _profile(file.profile),
         sites={

@@ -13,7 +13,7 @@ Texts = tuple[str, ...]
 
 @dataclass(frozen=True, kw_only=True)
 class LabelOptions:
-    """Classes"""
+    """The outcome"""
 
     label: str | None = option(
         None, "The column, or row, that holds the classes.", "COLUMN", common=True
@@ -27,6 +27,15 @@ class LabelOptions:
     multiclass: bool = option(False, "Instead of a case: one panel that tells every class apart.")
     order: Texts = option(
         (), "Instead of a case: one score, from the least to the most diseased class.", "VALUE"
+    )
+    time: str | None = option(
+        None, "Instead of a label: the time to an event, or to the end of follow-up.", "COLUMN"
+    )
+    event: str | None = option(
+        None, "Whether that time ended in the event. --case says which value does.", "COLUMN"
+    )
+    horizon: float | None = option(
+        None, "The time by which to state risks, if not one near the median follow-up.", "T"
     )
 
 
@@ -126,6 +135,13 @@ class ReadOptions(FormatOptions, DesignOptions, SampleOptions, LabelOptions):
 
         if bool(self.case or self.control) + bool(self.multiclass or self.order) > 1:
             raise InputError("Give --case and --control, or --multiclass or --order; not both.")
+        if bool(self.time) != bool(self.event) or (self.horizon is not None and not self.time):
+            raise InputError("A time to an event needs both --time and --event.")
+        if self.time and (self.label or self.multiclass or self.order):
+            raise InputError(
+                "--time and --event take the place of --label, and have no classes for "
+                "--multiclass, --order or --pairwise. Give one kind of outcome."
+            )
         if len(self.order) == 1:
             raise InputError("--order needs every class, from least to most diseased.")
         if self.orientation not in (None, "auto", "rows", "columns"):

@@ -19,6 +19,8 @@ class ReferenceOptions:
     )
     control: Texts = option((), "The label of the known controls.", "VALUE", common=True)
     case: Texts = option((), "The label of any known cases.", "VALUE", common=True)
+    time: str | None = option(None, "For a prognostic panel: their follow-up, if any.", "COLUMN")
+    event: str | None = option(None, "Whether that time ended in the event.", "COLUMN")
     group: str | None = option(None, "The patient, where some have several samples.", "COLUMN")
 
 

@@ -7,6 +7,7 @@ from rocpanel.common.names import listing
 from rocpanel.outcomes.base import Chains, Contrast, Outcome
 from rocpanel.outcomes.calibration import Calibration, CallRule
 from rocpanel.outcomes.ordered import OrderedClasses
+from rocpanel.outcomes.survival import Survival
 from rocpanel.outcomes.two_classes import TwoClasses
 from rocpanel.outcomes.unordered import UnorderedClasses
 
@@ -19,13 +20,14 @@ __all__ = [
     "Contrast",
     "OrderedClasses",
     "Outcome",
+    "Survival",
     "TwoClasses",
     "UnorderedClasses",
     "outcome_of",
 ]
 
 KINDS: dict[str, type[Outcome]] = {
-    outcome.kind: outcome for outcome in (TwoClasses, UnorderedClasses, OrderedClasses)
+    outcome.kind: outcome for outcome in (TwoClasses, UnorderedClasses, OrderedClasses, Survival)
 }
 MOST_CLASSES = 50
 

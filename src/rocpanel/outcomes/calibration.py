@@ -1,16 +1,16 @@
 """From scores to probabilities and calls."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from rocpanel.common.arrays import Floats, Ints
 
 # Where cross-validation finds no signal, probabilities flatten; they never run backwards.
-_LEAST_SLOPE = 0.01
-_MOST_NEWTON_STEPS = 100
-_CONVERGED = 1e-5  # the error after a Newton step is about the square of its length
+LEAST_SLOPE = 0.01
+MOST_NEWTON_STEPS = 100
+CONVERGED = 1e-5  # the error after a Newton step is about the square of its length
 
 
 class CallRule(NamedTuple):
@@ -34,6 +34,9 @@ class Calibration:
     intercepts: Floats
     cut_off: float | None
     rule: str
+
+    # The second class's probability in a spreadsheet, given its logit less the first's.
+    spreadsheet: ClassVar[str] = "1 / (1 + EXP(-({})))"
 
     def logits(self, scores: Floats) -> Floats:
         return np.einsum("is,cs->ic", scores, self.slopes) + self.intercepts
@@ -75,8 +78,8 @@ def fit_softmax(inputs: Floats, y: Ints) -> tuple[float, Floats]:
     targets = np.where(np.arange(n_classes)[:, None] == y, 1 - doubt, doubt / (n_classes - 1))
     inputs = np.ascontiguousarray(inputs.T)
     fitted = _newton(inputs, targets, np.zeros(n_classes), free=slice(0, None))
-    if fitted[0] < _LEAST_SLOPE:
-        fitted[0] = _LEAST_SLOPE
+    if fitted[0] < LEAST_SLOPE:
+        fitted[0] = LEAST_SLOPE
         fitted = _newton(inputs, targets, fitted, free=slice(1, None))
     slope, fitted[0] = float(fitted[0]), 0.0
     return slope, fitted
@@ -85,7 +88,7 @@ def fit_softmax(inputs: Floats, y: Ints) -> tuple[float, Floats]:
 def _newton(inputs: Floats, targets: Floats, parameters: Floats, free: slice) -> Floats:
     """Maximise the likelihood. Parameter 0 is the slope, since class 0 needs no intercept."""
     has_intercept = (np.arange(len(parameters)) > 0)[:, None]
-    for _ in range(_MOST_NEWTON_STEPS):
+    for _ in range(MOST_NEWTON_STEPS):
         p = _softmax(parameters[0] * inputs + parameters[:, None] * has_intercept)
         centred, errors = inputs - (p * inputs).sum(axis=0), targets - p
         gradient, hessian = errors.sum(axis=1), np.diag(p.sum(axis=1) + 1e-6) - p @ p.T
@@ -94,7 +97,7 @@ def _newton(inputs: Floats, targets: Floats, parameters: Floats, free: slice) ->
         step = np.linalg.solve(hessian[free, free], gradient[free])
         length = np.abs(step).max()
         parameters[free] += step / max(length, 1.0)
-        if length < _CONVERGED:
+        if length < CONVERGED:
             break
     return parameters
 

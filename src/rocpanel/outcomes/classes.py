@@ -14,6 +14,7 @@ from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing, value_key
 from rocpanel.outcomes.base import Chains, Contrast, Outcome
 from rocpanel.outcomes.calibration import Calibration, CallRule, fit_softmax
+from rocpanel.roc.columns import ColumnTests, compare_columns
 
 _TRUTHS = {"false": "0", "true": "1"}
 
@@ -49,7 +50,7 @@ class Classes(Outcome):
 
     def positions_of(self, other: Outcome) -> Ints:
         """Where each class of a new study is among these: by name, or else in the study's order."""
-        self.require_like(other.classes)
+        self.require_like(other)
         by_name = self._by_name(other.classes)
         return by_name if by_name.min() >= 0 else np.arange(len(self.classes))
 
@@ -75,7 +76,7 @@ class Classes(Outcome):
     def strata(self, y: Ints) -> Ints:
         return y
 
-    def targets(self, y: Ints) -> Floats:
+    def targets(self, y: Ints, batches: Ints | None = None) -> Floats:
         return self.levels.take(y, axis=1).astype(float)
 
     def balance(self, y: Ints, weights: Floats) -> Floats:
@@ -127,6 +128,13 @@ class Classes(Outcome):
             pair = (y == code) | (y == code - 1)
             contrasts.append(Contrast(f"{upper} vs {lower}", y[pair] == code, scores[pair, 0]))
         return contrasts
+
+    def compare_features(
+        self, y: Ints, values: Floats, units: Floats, batches: Ints | None, groups: Ints | None
+    ) -> ColumnTests:
+        codes = np.array(self.against_the_rest)
+        sizes = np.c_[units[codes], units.sum() - units[codes]]
+        return compare_columns(values, y[:, None] == codes, sizes, batches, groups)
 
     def class_pairs(self) -> dict[tuple[int, int], Floats]:
         pairs = combinations(range(len(self.classes)), 2)

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rocpanel import roc
-from rocpanel.common.arrays import Flags, Floats, Ints
-from rocpanel.outcomes.base import Outcome
+from rocpanel.common.arrays import Floats, Ints
+from rocpanel.outcomes.base import Outcome, Risks
 from rocpanel.outcomes.calibration import Calibration, CallRule
 from rocpanel.outcomes.classes import Classes
 from rocpanel.roc.intervals import Interval, inflated_score_interval
@@ -91,6 +91,10 @@ class TwoClasses(Classes):
         delong = roc.delong_interval(y, scores[:, 0], groups=groups)
         return delong.low, delong.high
 
+    def cohort_gain(self, y: Ints, scores: Floats, rival: Floats, groups: Ints | None) -> Interval:
+        test = roc.delong_test(y, scores[:, 0], rival[:, 0], groups=groups)
+        return test.low, test.high
+
     @property
     def against_the_rest(self) -> tuple[int, ...]:
         return (1,)
@@ -98,8 +102,8 @@ class TwoClasses(Classes):
     def class_pairs(self) -> dict[tuple[int, int], Floats]:
         return {}
 
-    def risks(self, y: Ints, probabilities: Floats) -> tuple[Flags, Floats]:
-        return y == 1, probabilities[:, 1]
+    def risks(self, y: Ints, probabilities: Floats) -> Risks:
+        return Risks(y == 1, probabilities[:, 1], np.ones(len(y)))
 
     def describe_markers(self, y: Ints, values: Floats) -> dict[str, Any]:
         aucs = np.array([roc.auc(y, marker) for marker in values.T])

@@ -27,6 +27,7 @@ from rocpanel.plots.performance import (
     split_aucs,
 )
 from rocpanel.plots.strips import markers_by_class, scores_by_class
+from rocpanel.plots.survival import kaplan_meier
 
 __all__ = [
     "Chart",
@@ -38,6 +39,7 @@ __all__ = [
     "cohorts",
     "cv_curve",
     "decision_curve",
+    "kaplan_meier",
     "largest_gradient",
     "marker_shifts",
     "markers_by_class",

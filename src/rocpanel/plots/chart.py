@@ -57,10 +57,15 @@ def block(colour: str) -> Style:
 
 
 def plane(
-    data: pd.DataFrame, xlabel: str, ylabel: str, keys: Sequence[Key] = (), height: float = HEIGHT
+    data: pd.DataFrame,
+    xlabel: str,
+    ylabel: str,
+    keys: Sequence[Key] = (),
+    height: float = HEIGHT,
+    below: float = 0.0,
 ) -> tuple[Chart, Axes]:
-    """Axes for y against x, `height` inches high."""
-    chart, axes = _frame(data, _LEFT, height, xlabel, keys)
+    """Axes for y against x, `height` inches high, with `below` inches free under their label."""
+    chart, axes = _frame(data, _LEFT, height, xlabel, keys, below)
     axes.set_ylabel(ylabel, **LITERAL)
     axes.yaxis.set_label_coords(-(_LEFT - 0.14) / (WIDTH - _LEFT - _RIGHT), 0.5)
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
@@ -122,16 +127,21 @@ def rows_per_inch(axes: Axes) -> float:
 
 
 def _frame(
-    data: pd.DataFrame, left: float, height: float, xlabel: str, keys: Sequence[Key]
+    data: pd.DataFrame,
+    left: float,
+    height: float,
+    xlabel: str,
+    keys: Sequence[Key],
+    below: float = 0.0,
 ) -> tuple[Chart, Axes]:
     labels = [fitted(label, KEY_TEXT_WIDTH) for label, _ in keys]
     n_columns = _key_columns(labels)
-    total = _BOTTOM + height + _TOP + _KEY_ROW * -(-len(keys) // n_columns)
+    total = _BOTTOM + below + height + _TOP + _KEY_ROW * -(-len(keys) // n_columns)
     chart = Chart(figsize=(WIDTH, total), facecolor="white")
     chart.set_layout_engine("none")
     chart.data = data
     inner = WIDTH - left - _RIGHT
-    axes = chart.add_axes((left / WIDTH, _BOTTOM / total, inner / WIDTH, height / total))
+    axes = chart.add_axes((left / WIDTH, (_BOTTOM + below) / total, inner / WIDTH, height / total))
     axes.set_axisbelow(True)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set(color=MUTED, linewidth=0.6)

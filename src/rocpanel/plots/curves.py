@@ -6,7 +6,7 @@ import pandas as pd
 from rocpanel import roc
 from rocpanel.outcomes import Contrast
 from rocpanel.plots.chart import KEY_TEXT_WIDTH, SQUARE, Chart, Key, as_proportions, block, plane
-from rocpanel.plots.results import Validated, validation_of
+from rocpanel.plots.results import Validated, required, validation_of
 from rocpanel.plots.style import BAND, DOT, LINE, Style, colour, series
 from rocpanel.plots.text import fitted
 from rocpanel.roc.curve import expected_sensitivity
@@ -26,10 +26,7 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
     classes have a curve each against the rest, and ordered ones one for each pair of neighbours.
     """
     found = validation_of(result)
-    by_test_set = [
-        found.outcome.contrasts(found.labels.y[tested.rows], tested.scores)
-        for tested in found.predictions.test_sets
-    ]
+    by_test_set = required(found.predictions.contrasts or None, "samples on both sides")
     curves = [_curve(contrasts) for contrasts in zip(*by_test_set, strict=True)]
     data = pd.concat(curves, ignore_index=True)
 
@@ -59,9 +56,9 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
 
 def _curve(contrasts: tuple[Contrast, ...]) -> pd.DataFrame:
     """The curve of one contrast in a cohort, or its mean over several test sets."""
-    rates, auc = _GRID, np.mean([roc.auc(each.is_case, each.scores) for each in contrasts])
+    rates, auc = _GRID, np.mean([roc.auc(*each[1:]) for each in contrasts])
     if len(contrasts) == 1:
-        exact = roc.roc_curve(contrasts[0].is_case, contrasts[0].scores)
+        exact = roc.roc_curve(*contrasts[0][1:])
         x, y = (1 - exact.specificity).round(12), exact.sensitivity
         if len(x) > _MOST_CORNERS:
             x, y = np.r_[0, rates], np.r_[0, np.interp(rates, x, y)]
@@ -69,7 +66,10 @@ def _curve(contrasts: tuple[Contrast, ...]) -> pd.DataFrame:
     else:
         first = 1 / (1 + min(np.count_nonzero(~each.is_case) for each in contrasts))
         rates = np.r_[first, rates[rates > first]]
-        heights = [expected_sensitivity(each.is_case, each.scores, rates) for each in contrasts]
+        heights = [
+            expected_sensitivity(each.is_case, each.scores, rates, each.weights)
+            for each in contrasts
+        ]
         columns = {"false_positive_rate": rates, "sensitivity": np.mean(heights, axis=0)}
         columns["p5"], columns["p95"] = np.quantile(heights, [0.05, 0.95], axis=0)
     return pd.DataFrame({"curve": contrasts[0].name, "auc": auc, **columns})

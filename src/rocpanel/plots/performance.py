@@ -71,10 +71,11 @@ def auc_by_size(result: Validated) -> Chart:
 
 
 def calibration(result: Validated | Evaluation) -> Chart:
-    """The share of cases among samples with like probabilities; two classes only."""
-    bins = required(validation_of(result).calibration, "two classes and probabilities").bins
+    """The share of cases among samples with like probabilities, or their risk by the horizon."""
+    found = validation_of(result)
+    bins = required(found.calibration, "two classes and probabilities").bins
     keys = [("Panel", DOT | LINE), ("Perfect calibration", REFERENCE)]
-    chart, axes = plane(bins, "Predicted probability", "Observed share of cases", keys)
+    chart, axes = plane(bins, "Predicted probability", f"Observed {found.outcome.risk_name}", keys)
     as_proportions(axes)
     axes.plot(bins["predicted"], bins["observed"], **DOT | LINE, clip_on=False)
     return chart

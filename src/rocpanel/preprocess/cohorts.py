@@ -104,6 +104,7 @@ def survey_cohorts(
     members, strata = cohorts.members(), layout.outcome.strata(layout.y)
     # Only the classes that every cohort has can show where its scale lies against the others'.
     in_all = np.all([np.isin(strata, strata[places]) for places in members.values()], axis=0)
+    in_all |= not layout.outcome.classes_are_fixed
     if not in_all.any():
         raise InputError(
             "No class is in every cohort, so their scales cannot be matched. If they share one "

@@ -71,7 +71,7 @@ class Layout:
     @cached_property
     def targets(self) -> Floats:
         """Scores x rows: what each score should rise with."""
-        return self.outcome.targets(self.y)
+        return self.outcome.targets(self.y, self.batches)
 
     @cached_property
     def contrasts(self) -> Floats:

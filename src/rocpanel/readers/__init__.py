@@ -10,6 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rocpanel.common.errors import InputError
 from rocpanel.options.declaring import documented
 from rocpanel.readers.assembly.cohorts import cohort_names, stack, with_every_class
@@ -50,10 +52,12 @@ def read_study(path: str | PathLike[str] | Sequence[str | PathLike[str]], **opti
     if not paths or request.join:
         raise InputError("Give one table with --join, or without it a table for each cohort.")
     names = cohort_names(paths)
-    studies = [_read_file(each, replace(request, is_part=True)) for each in paths]
-    return stack(
+    studies = [_read_file(each, replace(request, is_part=True, horizon=None)) for each in paths]
+    whole = stack(
         with_every_class(studies) if request.multiclass and not request.order else studies, names
     )
+    outcome = whole.outcome and whole.outcome.for_study(np.asarray(whole.y), request.horizon)
+    return replace(whole, outcome=outcome)
 
 
 def _read_file(path: Path, request: Request) -> Study:

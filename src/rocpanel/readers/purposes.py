@@ -17,7 +17,7 @@ from rocpanel.study.cohorts import comparable
 def read_for_inspection(path: Sequence[Path], **options: Any) -> Study:
     """A label alone keeps every class, since that is how one finds out what the classes are."""
     asked = Request(**options)
-    if not asked.wants_labels or asked.case or asked.control or asked.order:
+    if not asked.wants_labels or asked.case or asked.control or asked.order or asked.time:
         return read_study(path, **options)
     study = read_study(path, **options | {"multiclass": True})
     if study.outcome and study.outcome.case:
@@ -32,7 +32,8 @@ def read_for_training(path: Sequence[Path], **options: Any) -> Study:
     if not asked.wants_labels:
         raise InputError(
             "Name the column that holds the classes with --label, and the diseased class with "
-            "--case. `rocpanel inspect` lists the columns that could be the label."
+            "--case; or give --time and --event. `rocpanel inspect` lists the columns that could "
+            "be the label."
         )
     study = read_study(path, **options)
     if asked.multiclass and not asked.order and study.outcome and study.outcome.case:

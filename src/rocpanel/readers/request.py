@@ -44,13 +44,20 @@ class Request(ReadOptions):
         return self.schema is not None or bool(self.markers)
 
     @property
+    def outcome_column(self) -> str | None:
+        return self.label or self.event
+
+    @property
     def wants_labels(self) -> bool:
-        return bool(self.label or self.case or self.control or self.multiclass or self.order)
+        return bool(
+            self.outcome_column or self.case or self.control or self.multiclass or self.order
+        )
 
     @property
     def roles(self) -> list[tuple[str, str]]:
         """(option, column) for each column that says something about the samples."""
         single = [("--label", self.label), ("--group", self.group), ("--batch", self.batch)]
+        single += [("--time", self.time), ("--event", self.event)]
         return (
             [(option, name) for option, name in single if name]
             + [("--cohort", name) for name in filter(None, [self.cohort])]

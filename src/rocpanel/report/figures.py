@@ -11,7 +11,7 @@ import matplotlib.style
 from rocpanel import plots
 from rocpanel.analysis import Analysis
 from rocpanel.common.files import write_atomically, write_csv
-from rocpanel.validation import Evaluation
+from rocpanel.validation import Evaluation, Performance
 
 # Each function of `rocpanel.plots`, and whether it applies.
 Wanted = Mapping[Callable[[Any], plots.Chart], bool]
@@ -30,7 +30,7 @@ def run_figures(analysis: Analysis) -> Wanted:
     result, classifier = analysis.validation, analysis.classifier
     has_markers, has_path = bool(analysis.model.markers), len(analysis.classifier.cv_scores_) > 1
     return {
-        plots.roc_curve: True,
+        **_of_predictions(result),
         plots.permutation_test: result.p_value is not None,
         plots.split_aucs: result.cohorts is None,
         plots.cohorts: result.cohorts is not None,
@@ -40,8 +40,6 @@ def run_figures(analysis: Analysis) -> Wanted:
         plots.selection_frequency: result.selection_frequency.any(),
         plots.markers_by_class: has_markers,
         plots.scores_by_class: True,
-        plots.calibration: result.calibration is not None,
-        plots.decision_curve: result.calibration is not None,
         plots.volcano: analysis.features["log2_fold_change"].notna().any(),
         plots.principal_components: len(analysis.components.table) > 0,
         plots.batches: result.batches is not None,
@@ -53,11 +51,18 @@ def run_figures(analysis: Analysis) -> Wanted:
 
 def evaluation_figures(evaluation: Evaluation) -> Wanted:
     return {
-        plots.roc_curve: True,
+        **_of_predictions(evaluation),
         plots.scores_by_class: True,
-        plots.calibration: evaluation.calibration is not None,
-        plots.decision_curve: evaluation.calibration is not None,
         plots.marker_shifts: len(evaluation.markers) > 0,
+    }
+
+
+def _of_predictions(result: Performance) -> Wanted:
+    return {
+        plots.roc_curve: bool(result.predictions.contrasts),
+        plots.kaplan_meier: result.prognosis is not None,
+        plots.calibration: result.calibration is not None,
+        plots.decision_curve: result.calibration is not None,
     }
 
 

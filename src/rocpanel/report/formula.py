@@ -160,11 +160,11 @@ def _score_steps(model: LockedPanel) -> Iterator[Step]:
     )
     if model.calibration.cut_off is not None:
         logit = _linear(intercepts[1] - intercepts[0], slopes[1] - slopes[0])
-        control, case = map(_quoted, model.classes)
+        control, case = map(_quoted, model.outcome.call_names)
         call = f"call = IF(score > {_number(model.calibration.cut_off)}, {case}, {control})"
         yield Step("the sample", "Compare the score with the cut-off.", [call])
-        words = "The probability of being a case, at the prevalence given, or that in training."
-        yield Step("the sample", words, [f"probability = 1 / (1 + EXP(-({logit})))"])
+        probability = f"probability = {model.calibration.spreadsheet.format(logit)}"
+        yield Step("the sample", model.outcome.probability_words, [probability])
         return
     classes = _suffixes(len(model.classes))
     odds = [f"odds{suffix}" for suffix in classes]

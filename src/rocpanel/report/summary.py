@@ -13,6 +13,7 @@ from rocpanel.analysis import Analysis, PairwiseAnalysis
 from rocpanel.analysis.features import FALSE_DISCOVERY_RATE
 from rocpanel.common.version import __version__
 from rocpanel.model import LockedPanel
+from rocpanel.outcomes.prognosis import Prognosis
 from rocpanel.report.provenance import Provenance
 from rocpanel.study import Study
 from rocpanel.validation import (
@@ -149,15 +150,26 @@ def _performance(result: Performance) -> Summary:
         **{name: getattr(result, name) for name in names},
         "calibration": check
         and {k: v for k, v in vars(check).items() if not isinstance(v, pd.DataFrame)},
+        **(_prognosis(result, result.prognosis) if result.prognosis else {}),
         "class_pairs": result.pairs.to_dict("records"),
         "comparisons": result.comparisons.to_dict("records"),
         "subgroups": result.subgroups.to_dict("records"),
     }
 
 
+def _prognosis(result: Performance, prognosis: Prognosis) -> Summary:
+    summary: Summary = {"risk_groups": records(prognosis.risk_groups)}
+    estimates = {result.metric: (result.auc, result.auc_interval), **prognosis.estimates}
+    for name, (value, interval) in estimates.items():
+        summary |= {name: value, f"{name}_interval": interval}
+    return summary
+
+
 def _nearly_always_wrong(analysis: Analysis) -> list[str]:
     """The ids, those that the panel is surest of first."""
     table = analysis.held_out
+    if "nearly_always_wrong" not in table:
+        return []
     wrong = table[table["nearly_always_wrong"]].sort_values("probability_of_label")
     return wrong.index.map(str).tolist()
 

@@ -14,13 +14,17 @@ def count_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
     return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2
 
 
-def auc(y: ArrayLike, scores: ArrayLike) -> float:
+def auc(y: ArrayLike, scores: ArrayLike, case_weights: np.ndarray | None = None) -> float:
     """The share of case-control pairs in which the case scores higher.
 
     `y` is 1 or True for a case. A score that runs the other way gets less than 0.5.
+    `case_weights` has an entry for each sample, and a pair has that of its case.
     """
     is_case, values = two_classes(y, scores)
     cases, controls = values[is_case], values[~is_case]
+    if case_weights is not None:
+        mean = np.average(count_below(cases, controls), weights=case_weights[is_case])
+        return min(float(mean) / len(controls), 1.0)
     return float(count_below(cases, controls).sum()) / (len(cases) * len(controls))
 
 

@@ -21,6 +21,50 @@ class ColumnTests(NamedTuple):
     p_value: Floats
 
 
+class RankTests(NamedTuple):
+    """For each column: its most telling contrast, and there its p-value and sum of products."""
+
+    contrast: Ints
+    p_value: Floats
+    products: Floats  # of the centred contrast and the centred ranks, as shares of the batch
+    ranks: Floats  # samples x columns, within batches
+    spread: Floats  # the centred contrast's sum of squares
+
+
+def rank_tests(
+    values: Floats, contrasts: Floats | Flags, batches: Ints | None, groups: Ints | None
+) -> RankTests:
+    """Whether the ranks of each column go with a contrast (samples x contrasts), within batches."""
+    from scipy.stats import norm, pearson3, rankdata  # a slow import
+
+    columns = np.arange(values.shape[1])
+    ranks, centred = np.empty(values.shape), np.empty(values.shape)
+    targets = np.empty(contrasts.shape)
+    # The variance and the third moment of each rank sum, over shuffles within the batches.
+    variance, third = np.zeros((2, contrasts.shape[1], len(columns)))
+    for rows in _batch_rows(batches, len(values)):
+        size, ranks[rows] = len(rows), rankdata(values[rows], axis=0)
+        centred[rows] = own = (ranks[rows] - (size + 1) / 2) / size
+        targets[rows] = target = contrasts[rows] - contrasts[rows].mean(axis=0)
+        variance += np.outer((target**2).sum(axis=0), (own**2).sum(axis=0)) / max(size - 1, 1)
+        cubes = np.outer((target**3).sum(axis=0), (own**2 * own).sum(axis=0))
+        third += cubes * size / max((size - 1) * (size - 2), 1)
+    skews = third / np.maximum(variance, _TINY) ** 1.5
+    if groups is not None:
+        variance = np.array(
+            [_sum_of_squares(centred * target[:, None], groups) for target in targets.T]
+        )
+    sums = targets.T @ centred
+    z = np.abs(sums) / np.sqrt(np.maximum(variance, _TINY))
+    # Ties and uneven classes give the sum a long tail. With the normal tail alone, two or three
+    # samples could make a discovery.
+    long_tail = pearson3.sf(z, np.maximum(skews * np.sign(sums), 0))
+    tails = np.maximum(norm.sf(z), long_tail)
+    best = tails.argmin(axis=0)
+    p_value = np.minimum(2 * len(z) * tails[best, columns], 1)
+    return RankTests(best, p_value, sums[best, columns], ranks, (targets**2).sum(axis=0)[best])
+
+
 def compare_columns(
     values: Floats,
     contrasts: Flags,
@@ -38,47 +82,13 @@ def compare_columns(
     units : ndarray of shape (n_contrasts, 2)
         How many independent cases, and controls, each has.
     """
-    from scipy.sparse import csr_array
-    from scipy.stats import norm, pearson3, rankdata  # a slow import
+    from scipy.stats import rankdata  # a slow import
 
-    n, columns = len(values), np.arange(values.shape[1])
-    parts = (
-        [np.arange(n)]
-        if batches is None
-        else [np.flatnonzero(batches == b) for b in np.unique(batches)]
-    )
-    adding = None if groups is None else csr_array((np.ones(n), (groups, np.arange(n))))
-
-    def sum_of_squares(terms: Floats) -> Floats:
-        return ((terms if adding is None else adding @ terms) ** 2).sum(axis=0)
-
-    ranks, centred = np.empty(values.shape), np.empty(values.shape)
-    targets = np.empty(contrasts.shape)
-    # The variance and the third moment of each rank sum, over shuffles within the batches.
-    variance, third = np.zeros((2, contrasts.shape[1], len(columns)))
-    for rows in parts:
-        size, ranks[rows] = len(rows), rankdata(values[rows], axis=0)
-        centred[rows] = own = (ranks[rows] - (size + 1) / 2) / size
-        targets[rows] = target = contrasts[rows] - contrasts[rows].mean(axis=0)
-        variance += np.outer((target**2).sum(axis=0), (own**2).sum(axis=0)) / max(size - 1, 1)
-        cubes = np.outer((target**3).sum(axis=0), (own**2 * own).sum(axis=0))
-        third += cubes * size / max((size - 1) * (size - 2), 1)
-    skews = third / np.maximum(variance, _TINY) ** 1.5
-    if groups is not None:
-        variance = np.array([sum_of_squares(centred * target[:, None]) for target in targets.T])
-    sums = targets.T @ centred
-    z = np.abs(sums) / np.sqrt(np.maximum(variance, _TINY))
-    # Ties and uneven classes give the sum a long tail. With the normal tail alone, two or three
-    # samples could make a discovery.
-    long_tail = pearson3.sf(z, np.maximum(skews * np.sign(sums), 0))
-    tails = np.maximum(norm.sf(z), long_tail)
-    best = tails.argmin(axis=0)
-    p_value = np.minimum(2 * len(z) * tails[best, columns], 1)
-
-    weight = np.maximum((targets**2).sum(axis=0)[best], _TINY)
-    auc = (0.5 + sums[best, columns] / weight).clip(0, 1)
+    best, p_value, products, ranks, spread = rank_tests(values, contrasts, batches, groups)
+    weight = np.maximum(spread, _TINY)
+    auc = (0.5 + products / weight).clip(0, 1)
     influence, (n_cases, n_controls) = np.empty(values.shape), np.maximum(units[best].T, 2)
-    for rows in parts:
+    for rows in _batch_rows(batches, len(values)):
         is_case = contrasts[rows][:, best]
         among = [
             rankdata(np.where(side, values[rows], np.inf), axis=0) for side in (is_case, ~is_case)
@@ -87,11 +97,26 @@ def compare_columns(
         of_case = (others_below - auc * (len(rows) - cases)) * np.sqrt(n_cases / (n_cases - 1))
         of_control = (cases - others_below - auc * cases) * np.sqrt(n_controls / (n_controls - 1))
         influence[rows] = np.where(is_case, of_case, of_control) / (len(rows) * weight)
-    bounds = _score_intervals(auc, sum_of_squares(influence), n_cases, n_controls)
+    bounds = score_intervals(auc, _sum_of_squares(influence, groups), n_cases, n_controls)
     return ColumnTests(best, auc, *bounds, p_value)
 
 
-def _score_intervals(
+def _batch_rows(batches: Ints | None, n: int) -> list[Ints]:
+    if batches is None:
+        return [np.arange(n)]
+    return [np.flatnonzero(batches == batch) for batch in np.unique(batches)]
+
+
+def _sum_of_squares(terms: Floats, groups: Ints | None) -> Floats:
+    """Of each column, once the terms of each group are added up."""
+    from scipy.sparse import csr_array
+
+    if groups is not None:
+        terms = csr_array((np.ones(len(groups)), (groups, np.arange(len(groups))))) @ terms
+    return (terms**2).sum(axis=0)
+
+
+def score_intervals(
     auc: Floats, variance: Floats, n_cases: Floats, n_controls: Floats
 ) -> tuple[Floats, Floats]:
     """`score_interval` for many AUCs, by bisection."""

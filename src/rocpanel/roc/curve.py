@@ -26,13 +26,13 @@ class RocCurve:
     specificity: np.ndarray
 
 
-def roc_curve(y: ArrayLike, scores: ArrayLike) -> RocCurve:
-    """The ROC curve, with a higher score taken to mean a case."""
+def roc_curve(y: ArrayLike, scores: ArrayLike, case_weights: np.ndarray | None = None) -> RocCurve:
+    """The ROC curve, with a higher score taken to mean a case. `case_weights` are as for `auc`."""
     is_case, values = two_classes(y, scores)
     distinct, rank = np.unique(values, return_inverse=True)
     cases, controls = (
-        np.r_[0, np.bincount(rank[members], minlength=len(distinct))[::-1].cumsum()]
-        for members in (is_case, ~is_case)
+        np.r_[0, np.bincount(rank, counts)[::-1].cumsum()]
+        for counts in (is_case if case_weights is None else is_case * case_weights, ~is_case)
     )
     return RocCurve(
         cutoffs=_cutoffs(distinct)[::-1],
@@ -42,14 +42,17 @@ def roc_curve(y: ArrayLike, scores: ArrayLike) -> RocCurve:
 
 
 def expected_sensitivity(
-    y: ArrayLike, scores: ArrayLike, false_positive_rates: ArrayLike
+    y: ArrayLike,
+    scores: ArrayLike,
+    false_positive_rates: ArrayLike,
+    case_weights: np.ndarray | None = None,
 ) -> np.ndarray:
     """The sensitivity at these rates among new controls; NaN where there are too few to tell.
 
     A cut-off at the k-th highest of m controls lets through k / (m + 1) of new ones, not k - 1 of
     m. So the highest of 7 controls stands for a specificity of 87.5%, and not of 100%.
     """
-    curve, m = roc_curve(y, scores), np.count_nonzero(np.asarray(y) == 0)
+    curve, m = roc_curve(y, scores, case_weights), np.count_nonzero(np.asarray(y) == 0)
     # The middle of each control's step, where a case that ties with it counts one half.
     heights = np.interp((np.arange(m) + 0.5) / m, 1 - curve.specificity, curve.sensitivity)
     rates = np.arange(1, m + 2) / (m + 1)

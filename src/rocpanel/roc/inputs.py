@@ -61,6 +61,21 @@ def two_classes(y: ArrayLike, scores: ArrayLike) -> tuple[np.ndarray, np.ndarray
     return is_case, values
 
 
+def as_scores_of(scores: ArrayLike, n_samples: int) -> np.ndarray:
+    values = as_scores(scores)
+    if len(values) != n_samples:
+        raise InputError(f"There are {len(values)} values for {n_samples} samples. Give one each.")
+    return values
+
+
+def as_follow_up(event: ArrayLike, time: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each sample had the event, and its time."""
+    times = np.asarray(time, dtype=float)
+    if times.ndim != 1 or not len(times) or not np.isfinite(times).all():
+        raise InputError("time must be a finite number for each sample.")
+    return as_cases(event, len(times)), times
+
+
 def as_classes(y: ArrayLike, n_samples: int) -> np.ndarray:
     """Each sample's class as 0, 1, 2... Two classes or more must be present."""
     rule = "y must number the classes 0, 1, 2 and so on"

@@ -27,7 +27,11 @@ class CalibrationLine(NamedTuple):
 
 
 def calibration_line(
-    y: ArrayLike, probabilities: ArrayLike, *, n_independent: float | None = None
+    y: ArrayLike,
+    probabilities: ArrayLike,
+    *,
+    n_independent: float | None = None,
+    weights: np.ndarray | None = None,
 ) -> CalibrationLine:
     """Logistic regressions of `y` on the log odds, which for the intercept are an offset.
 
@@ -35,20 +39,27 @@ def calibration_line(
     ----------
     n_independent : float, optional
         What the samples are worth for the intervals, where some of them repeat.
+    weights : ndarray of shape (n_samples,), optional
     """
     is_case, values = two_classes(y, probabilities)
     values = values.clip(_SUREST, 1 - _SUREST)
     logits, ones = np.log(values / (1 - values)), np.ones(len(values))
-    repeats = len(values) / (n_independent or len(values))
+    weights = ones if weights is None else weights
+    # Scaled to add up to the number of equal and independent samples that they are worth.
+    worth = weights * weights.sum() / (weights @ weights) * (n_independent or len(ones)) / len(ones)
     cases, controls = logits[is_case], logits[~is_case]
     slope = np.nan, (np.nan, np.nan)
     if cases.min() < controls.max() and controls.min() < cases.max():
-        slope = _last_coefficient(is_case, np.c_[ones, logits], 0 * logits, repeats)
-    return CalibrationLine(*_last_coefficient(is_case, ones[:, None], logits, repeats), *slope)
+        slope = _last_coefficient(is_case, np.c_[ones, logits], 0 * logits, worth)
+    return CalibrationLine(*_last_coefficient(is_case, ones[:, None], logits, worth), *slope)
 
 
 def net_benefit(
-    y: ArrayLike, probabilities: ArrayLike, thresholds: ArrayLike, prevalence: float | None = None
+    y: ArrayLike,
+    probabilities: ArrayLike,
+    thresholds: ArrayLike,
+    prevalence: float | None = None,
+    case_weights: np.ndarray | None = None,
 ) -> np.ndarray:
     """A decision curve: cases found per person, less false alarms at each threshold's odds.
 
@@ -58,14 +69,18 @@ def net_benefit(
         From 0 to below 1. A sample is acted on where its probability is at least this.
     prevalence : float, optional
         Where the test will be used, if that is not the share of cases in `y`.
+    case_weights : ndarray of shape (n_samples,), optional
+        As for `auc`.
     """
     is_case, values = two_classes(y, probabilities)
     share = float(is_case.mean()) if prevalence is None else prevalence
     check_proportion("prevalence", share)
     at = np.asarray(thresholds, dtype=float)
+    order = values.argsort()
+    cases = is_case if case_weights is None else is_case * case_weights
     found, alarmed = (
-        1 - np.sort(part).searchsorted(at) / len(part)
-        for part in (values[is_case], values[~is_case])
+        1 - np.r_[0, counts[order].cumsum()][values[order].searchsorted(at)] / counts.sum()
+        for counts in (cases, ~is_case)
     )
     return found * share - alarmed * (1 - share) * at / (1 - at)
 
@@ -77,16 +92,16 @@ def at_prevalence(probabilities: np.ndarray, old: float, new: float) -> np.ndarr
 
 
 def _last_coefficient(
-    is_case: np.ndarray, inputs: np.ndarray, offset: np.ndarray, repeats: float
+    is_case: np.ndarray, inputs: np.ndarray, offset: np.ndarray, worth: np.ndarray
 ) -> tuple[float, Interval]:
     coefficients = np.zeros(inputs.shape[1])
     for _ in range(_MOST_NEWTON_STEPS):
         fitted = (1 + np.tanh((inputs @ coefficients + offset) / 2)) / 2
-        covariance = np.linalg.pinv(inputs.T * (fitted * (1 - fitted)) @ inputs)
-        step = covariance @ inputs.T @ (is_case - fitted)
+        covariance = np.linalg.pinv(inputs.T * (worth * fitted * (1 - fitted)) @ inputs)
+        step = covariance @ inputs.T @ (worth * (is_case - fitted))
         coefficients += step / max(np.abs(step).max(), 1.0)
         if np.abs(step).max() < _CONVERGED:
             break
     value = float(coefficients[-1])
-    margin = normal_quantile(0.95) * float(np.sqrt(covariance[-1, -1] * repeats))
+    margin = normal_quantile(0.95) * float(np.sqrt(covariance[-1, -1]))
     return value, (value - margin, value + margin)

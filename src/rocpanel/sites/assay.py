@@ -74,7 +74,7 @@ class Assay:
         wanted = {mapping.get(id, id): id for id in (*panel.every_reference, *replaced)}
         found = spellings(wanted, match.table.columns.difference(needed))
         table = match.table.rename(columns={there: wanted[name] for name, there in found.items()})
-        others = [*panel.covariates, asked.label, asked.group]
+        others = [*panel.covariates, asked.label, asked.time, asked.event, asked.group]
         features = table.loc[:, ~table.columns.isin(others) & ~table.columns.duplicated()]
         features = features.loc[
             :, features.columns.isin(needed) | features.dtypes.map(pd.api.types.is_numeric_dtype)

@@ -74,7 +74,8 @@ def without(panel: LockedPanel, gone: Flags) -> LockedPanel:
     rest = _with_terms(panel, kept)
     rest.formula.weights[:] += weights[:, gone] @ predicted
 
-    midway = profile_of(panel).term_means.mean(axis=0)
+    mix = None if panel.outcome.classes_are_fixed else profile_of(panel).shares
+    midway = np.average(profile_of(panel).term_means, axis=0, weights=mix)
     shifts = rest.formula.weights @ midway[kept] - weights @ midway
     calibration = panel.calibration.unstandardised(shifts, np.ones(len(shifts)))
     for name, code in panel.outcome.rates.items():

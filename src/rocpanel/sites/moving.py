@@ -24,7 +24,7 @@ from rocpanel.model.storage import encode_model
 from rocpanel.model.transfers import Transfer
 from rocpanel.options.declaring import documented
 from rocpanel.options.transfer import TransferOptions
-from rocpanel.preprocess.new_site import Habits, Moments, Readings, match_scale
+from rocpanel.preprocess.new_site import UNLABELLED, Habits, Moments, Readings, match_scale
 from rocpanel.sites import editing
 from rocpanel.sites.assay import Assay, replacements
 from rocpanel.sites.reference import Reference
@@ -43,7 +43,7 @@ def transfer(
 
     Known controls are best. Unlabelled samples alone are taken to have the training mix of classes.
     With 20 or more of every class, the cut-off and calibration are refitted too, and the weights if
-    cross-validation favours that.
+    cross-validation favours that. A prognostic panel needs 20 events for this.
 
     Parameters
     ----------
@@ -73,9 +73,9 @@ def transfer(
     samples = samples.take(assay.features.notna().any(axis=1).to_numpy())
     samples.require_enough()
     assay = Assay.of(source, samples.study, replaced, asked)
-    can_refit = samples.labelled.any() and samples.labels.units_by_class().min() >= FEWEST_TO_REFIT
+    can_refit = _can_refit(samples)
 
-    panel, habits, is_blind = _edited(source, replaced, assay, samples, bool(can_refit))
+    panel, habits, is_blind = _edited(source, replaced, assay, samples, can_refit)
     site = assay.read(panel, habits)
     _check_markers(panel, site)
     moved = _on_site(panel, site, samples.known, assay)
@@ -92,6 +92,8 @@ def transfer(
     refitted = ["weights"] * bool(fitted and fitted.has_new_weights)
     refitted += ["calibration", "cut_off"][: bool(fitted) * (1 + (interval is not None))]
     notes = *assay.notes, *_notes(source, moved, samples, replaced, refitted, interval, changed)
+    if can_refit:
+        notes += tuple(moved.outcome.cautions(samples.labels.y, samples.study.source))
     made = Transfer(
         source=hashlib.sha256(encode_model(source)).hexdigest(),
         reference=samples.study.source,
@@ -103,7 +105,7 @@ def transfer(
         notes=notes,
         fingerprint=_fingerprint(moved, assay, samples),
     )
-    if not samples.labelled.any():
+    if not can_refit and (samples.known == UNLABELLED).all():
         warnings.warn(_assumed_mix(moved), PanelWarning, stacklevel=2)
     record = moved.record
     if record is not None and replaced:  # its held-out figures were for other markers
@@ -116,6 +118,14 @@ def transfer(
         substitutes={id: own for id, own in source.substitutes.items() if id in moved.markers},
         transfers=(*source.transfers, made),
     )
+
+
+def _can_refit(samples: Reference) -> bool:
+    """It takes enough of each class, and a ROC curve: a follow-up must reach the horizon."""
+    if not samples.labelled.any() or samples.labels.fewest_units() < FEWEST_TO_REFIT:
+        return False
+    y = samples.labels.y
+    return bool(samples.outcome.contrasts(y, np.zeros((len(y), len(samples.outcome.score_names)))))
 
 
 def _edited(
@@ -219,6 +229,12 @@ def _resampled(
 
 
 def _assumed_mix(panel: LockedPanel) -> str:
+    if not panel.outcome.classes_are_fixed:
+        return (
+            "The reference is assumed to be as much at risk as the training samples. If it is not, "
+            f"the ranking holds but the risks do not; {FEWEST_TO_REFIT} events, with follow-up "
+            "past the horizon, would mend that."
+        )
     shares = zip(panel.classes, editing.profile_of(panel).shares, strict=True)
     mix = ", ".join(f"{share:.0%} {name}" for name, share in shares)
     return (
@@ -241,7 +257,7 @@ def _notes(
     used = [f"labelled samples ({class_sizes(counts)})"] * bool(counts)
     used += [counted(unlabelled, "unlabelled sample")] * bool(unlabelled)
     yield f"The model was put on the scale of {samples.study.source}, by {' and '.join(used)}."
-    if not counts:
+    if not refitted and (samples.known == UNLABELLED).all():
         yield _assumed_mix(moved)
     if source.profile is None:
         yield (
@@ -265,7 +281,7 @@ def _notes(
         low, high = interval
         doubt += f" The cut-off is {moved.calibration.cut_off:.3g} (95% CI {low:.3g} to {high:.3g})"
         means, sd = editing.score_moments(moved)
-        if not refitted and sd > 0:
+        if not refitted and sd > 0 and moved.outcome.rates:
             cleared = NormalDist(means[0], sd).cdf
             low, high = (cleared(end) - cleared(moved.calibration.cut_off) for end in interval)
             doubt += f", which is about {100 * low:+.0f} to {100 * high:+.0f} points of specificity"

@@ -1,6 +1,7 @@
 """The reference samples of a new site, and what is known of their classes."""
 
 import warnings
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,7 +17,10 @@ from rocpanel.model.columns import as_table
 from rocpanel.options.transfer import TransferOptions
 from rocpanel.outcomes import Outcome
 from rocpanel.preprocess.new_site import UNLABELLED
-from rocpanel.readers.samples.columns import levels_in
+from rocpanel.readers.cells.numbers import Marks
+from rocpanel.readers.request import Account, Request
+from rocpanel.readers.samples.columns import levels_in, numbers_in
+from rocpanel.readers.samples.follow_up import read_follow_up
 from rocpanel.study import Design, Factor, Study
 
 # With fewer, the cut-off would be out by half an SD of the controls' scores as a matter of course.
@@ -26,26 +30,31 @@ _FEWEST_LABELLED, _FEWEST_UNLABELLED = 5, 10
 
 @dataclass(frozen=True)
 class Reference:
-    """`known` is each sample's class, or UNLABELLED. `units` numbers the patients."""
+    """`y` is each sample's outcome, or UNLABELLED. `units` numbers the patients."""
 
     study: Study
     outcome: Outcome
-    known: Ints
+    y: np.ndarray
     units: Factor
 
     @classmethod
     def of(cls, given: Any, y: ArrayLike | None, outcome: Outcome, asked: TransferOptions) -> Self:
         study = given if isinstance(given, Study) else Study(as_table(given))
         n_samples = len(study.X)
-        if y is not None and (asked.label or study.y is not None):
+        if y is not None and (asked.label or asked.time or study.y is not None):
             raise InputError("The reference has its labels already. Leave out y.")
-        if y is not None or asked.label:
+        if asked.time or asked.event:
+            known = _follow_up(study, outcome, asked)
+        elif y is not None or asked.label:
             labels = study.column("--label", asked.label) if asked.label else y
             if np.shape(labels) != (n_samples,):  # type: ignore[arg-type]
                 raise InputError(f"y must have one label for each of the {n_samples} samples.")
-            known = _classes(levels_in(pd.Series(labels)), outcome, asked)
+            if outcome.classes_are_fixed:
+                known = _classes(levels_in(pd.Series(labels)), outcome, asked)
+            else:
+                known = outcome.encode(np.asarray(labels), n_samples)
         elif study.y is not None:
-            known = outcome.strata(outcome.encode(study.y, n_samples))
+            known = outcome.encode(study.y, n_samples)
         elif asked.control or asked.case:
             raise InputError("Name the column that holds the classes with --label.")
         else:
@@ -56,25 +65,28 @@ class Reference:
 
     @property
     def labelled(self) -> Flags:
-        return self.known != UNLABELLED
+        return self.y != UNLABELLED
+
+    @property
+    def known(self) -> Ints:
+        """Each sample's class where that marks the scale, and otherwise UNLABELLED."""
+        return self.y if self.outcome.classes_are_fixed else np.full(len(self.y), UNLABELLED)
 
     @property
     def class_counts(self) -> Ints:
-        return np.bincount(self.known[self.labelled], minlength=len(self.outcome.classes))
+        return np.bincount(self.labels.strata, minlength=len(self.outcome.classes))
 
     @property
     def labels(self) -> Labels:
         """Those of the labelled samples."""
         groups = self.units.take(self.labelled).renumbered()
-        return Labels(self.outcome, self.known[self.labelled], Design(groups))
+        return Labels(self.outcome, self.y[self.labelled], Design(groups))
 
     def take(self, rows: Flags) -> Self:
-        return type(self)(
-            self.study.take(rows), self.outcome, self.known[rows], self.units.take(rows)
-        )
+        return type(self)(self.study.take(rows), self.outcome, self.y[rows], self.units.take(rows))
 
     def require_enough(self) -> None:
-        has_labels = self.labelled.any()
+        has_labels = (self.known != UNLABELLED).any()
         found = len(np.unique(self.units.codes[self.labelled | ~has_labels]))
         if found < (_FEWEST_LABELLED if has_labels else _FEWEST_UNLABELLED):
             raise InputError(
@@ -86,15 +98,39 @@ class Reference:
 
     def resampled(self, rng: np.random.Generator) -> Ints:
         """The rows of a bootstrap sample of the patients of each kind."""
-        rows = []
-        for kind in np.unique(self.known):
-            own = np.flatnonzero(self.known == kind)
+        rows, kinds = [], np.where(self.labelled, self.outcome.strata(self.y), UNLABELLED)
+        for kind in np.unique(kinds):
+            own = np.flatnonzero(kinds == kind)
             units = pd.factorize(self.units.codes[own])[0]
             size = units.max() + 1
             rows.append(
                 own.repeat(np.bincount(rng.integers(size, size=size), minlength=size)[units])
             )
         return np.concatenate(rows)
+
+
+def _follow_up(study: Study, outcome: Outcome, asked: TransferOptions) -> np.ndarray:
+    request = Request(
+        time=asked.time,
+        event=asked.event,
+        label=asked.label,
+        case=asked.case,
+        control=asked.control,
+    )
+    times, events = (
+        study.column("--time", str(asked.time)),
+        study.column("--event", str(asked.event)),
+    )
+    if (numbers := numbers_in(times)) is not None:
+        times = pd.Series(numbers, times.index, name=times.name)
+    marks = Marks.proved(Counter(), ".")
+    known, found, read = read_follow_up(
+        times.map(str), events.map(str), marks, study.source, request, Account()
+    )
+    outcome.require_like(read)
+    y = np.full(len(known), UNLABELLED, found.dtype)
+    y[known] = found
+    return y
 
 
 def _classes(labels: pd.Categorical, outcome: Outcome, asked: TransferOptions) -> Ints:

@@ -29,10 +29,10 @@ def comparable(study: Study) -> Study:
         )
     counts = np.zeros((len(cohorts.names), len(study.classes)), dtype=int)
     np.add.at(counts, (cohorts.codes, study.strata), 1)
-    needed = study.outcome.classes_in_a_comparison
-    kept = (counts >= _FEWEST_IN_A_CLASS).sum(axis=1) >= needed
-    reason = f"fewer than {needed} classes of at least {_FEWEST_IN_A_CLASS} samples"
-    if not kept.any() or not counts[kept].sum(axis=0).all():
+    outcome, needed = study.outcome, counts[:, study.outcome.needed]
+    kept = (needed >= _FEWEST_IN_A_CLASS).sum(axis=1) >= outcome.classes_in_a_comparison
+    reason = outcome.too_few_to_compare(_FEWEST_IN_A_CLASS)
+    if not kept.any() or not needed[kept].sum(axis=0).all():
         raise InputError(
             f"Too many cohorts hold {reason}, so a cohort's scale cannot be told from the disease. "
             "No analysis can mend that: measure some samples of each class in the same cohort."

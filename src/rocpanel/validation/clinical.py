@@ -28,7 +28,7 @@ class ClinicalColumns(NamedTuple):
     def of(cls, study: Study, asked: ClinicalOptions) -> Self:
         labels = Labels.of(study)
         if asked.compare:
-            labels.outcome.require_two_classes("--compare", "Leave it out, or give --pairwise.")
+            labels.outcome.require_one_direction("--compare", "Leave it out, or give --pairwise.")
         tests = (study.column("--compare", name) for name in asked.compare)
         subgroups = (study.column("--subgroup", name) for name in asked.subgroup)
         return cls(
@@ -49,7 +49,7 @@ def _as_test(column: pd.Series, labels: Labels) -> Floats:
             )
         values = np.where(levels.codes < 0, np.nan, levels.codes)
     known = np.flatnonzero(~np.isnan(values))
-    if not len(known) or labels.take(known).units_by_class().min() < _FEWEST_UNITS:
+    if not len(known) or labels.take(known).fewest_units() < _FEWEST_UNITS:
         raise InputError(
             f"--compare needs values of {column.name!r} for {_FEWEST_UNITS} or more of each class. "
             "Fill them in, or leave it out."

@@ -80,7 +80,8 @@ def evaluate(
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PanelWarning)
         table = panel.score(match.table)
-    table.insert(1, "label", np.array(panel.classes, dtype=object)[whole.strata])
+    for place, column in enumerate(panel.outcome.label_columns(np.asarray(whole.y)).items(), 1):
+        table.insert(place, *column)
     _require_new_samples(whole, panel.training_samples(whole, match.table))
     called = (table["call"] != "").to_numpy()
     study, inputs = _without_unscorable(whole, called), match.table.loc[called]
@@ -105,6 +106,7 @@ def evaluate(
         *study.warnings,
         *(str(w.message) for w in caught if str(w.message) not in history),
     ]
+    cautions += panel.outcome.cautions(labels.y, study.source)
     cautions += _cautions(overall.value, panel, markers, table)
     if within and is_confounded(labels):
         cautions.append(
@@ -158,7 +160,7 @@ def _without_reference(study: Study, panel: LockedPanel, matching: dict[str, Any
     found = (
         f"{used.sum():,} of these {len(used):,} samples were labelled references of the transfer"
     )
-    if len(np.unique(study.strata[~used])) < len(study.classes):
+    if not Labels.of(study).take((~used).nonzero()[0]).has_every_class():
         raise InputError(f"{found}, and too few others are left. Evaluate it on new samples.")
     lost = Exclusion("sample", "reference of the transfer", tuple(study.X.index[used].map(str)))
     return replace(
@@ -171,7 +173,7 @@ def _without_reference(study: Study, panel: LockedPanel, matching: dict[str, Any
 def _without_unscorable(study: Study, called: Flags) -> Study:
     if called.all():
         return study
-    if len(np.unique(study.strata[called])) < len(study.classes):
+    if not Labels.of(study).take(called.nonzero()[0]).has_every_class():
         raise InputError(
             "Nothing that the panel needs was measured in one whole class. Check the table."
         )
@@ -196,6 +198,7 @@ def _as_cohort(outcome: Outcome, X: Any, y: ArrayLike | None, **design: ArrayLik
         return Study(table, codes, outcome, Design.of(len(table), **design))
     read = Labels.of(as_study(X, y, None, None, **design)[0])
     assert X.y is not None
+    outcome.require_like(read.outcome)
     codes = pd.Series(outcome.encode(X.y, len(X.X)), X.X.index, name=X.y.name)
     notes, cautions = list(X.notes), list(X.warnings)
     for old, new in np.unique(np.c_[read.strata, outcome.strata(codes.to_numpy())], axis=0):

@@ -19,7 +19,7 @@ def execute(call: Call) -> None:
     model = load_model(call.files["model"])
     mapping = read_mapping(call.values.get("mapping"), [*model.columns, *model.every_reference])
     options: dict[str, Any] = call.keywords(TransferOptions) | {"mapping": mapping}
-    described = [options[name] for name in ("label", "group") if name in options]
+    described = [options[name] for name in ("label", "time", "event", "group") if name in options]
     reading = call.keywords(SampleOptions, FormatOptions)
     study = read_for_scoring(
         model, call.files["reference"], mapping, described=described, **reading

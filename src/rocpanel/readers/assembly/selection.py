@@ -14,6 +14,7 @@ from rocpanel.readers.cells.numbers import Marks
 from rocpanel.readers.formats.arrangement import Arrangement
 from rocpanel.readers.names import make_unique
 from rocpanel.readers.request import Account, Request
+from rocpanel.readers.samples.follow_up import read_follow_up
 from rocpanel.readers.samples.labels import assign_classes, select, tally
 from rocpanel.readers.samples.sheet import SampleSheet, match_ids
 
@@ -105,6 +106,8 @@ class Selection:
 
     def keep_labelled(self) -> tuple[pd.Series, Outcome]:
         """The class of each sample that has one of those asked for."""
+        if self._request.time and self._request.event:
+            return self._keep_followed(self._request.time, self._request.event)
         label = self._request.label or self._arranged.own_label
         if label is None:
             raise InputError(
@@ -119,6 +122,15 @@ class Selection:
         self.kept[self.kept] = y >= 0
         outcome = outcome_of(classes, bool(request.order))
         return pd.Series(y[y >= 0], index=self.index, name=column.name), outcome
+
+    def _keep_followed(self, time: str, event: str) -> tuple[pd.Series, Outcome]:
+        times, events = self.column("--time", time), self.column("--event", event)
+        marks = self.marks_of(str(times.name))
+        known, y, outcome = read_follow_up(
+            times, events, marks, self.source, self._request, self._account
+        )
+        self.kept[self.kept] = known
+        return pd.Series(y, index=self.index, name=events.name), outcome
 
     def require_unique_ids(self) -> None:
         if twice := repeated(self.index):

@@ -28,7 +28,7 @@ def _design(samples: Selection, request: Request, account: Account) -> Design:
     parts = {"groups": ("--group", request.group), "batches": ("--batch", request.batch)}
     parts["cohorts"] = "--cohort", request.cohort
     for described in request.described:
-        samples.column("--label or --group", described)
+        samples.column("--label, --time, --event or --group", described)
     factors = {
         part: read_factor(option, samples.column(option, name), samples.source, account)
         for part, (option, name) in parts.items()
@@ -110,7 +110,7 @@ def assemble(
         for name, values in (aside | samples.annotations).items()
         if name not in covariates
     }
-    return Study(
+    study = Study(
         X=X,
         y=y,
         outcome=outcome,
@@ -133,3 +133,25 @@ def assemble(
             if (position := find(name, known, source)) is not None
         ),
     )
+    return study if request.is_scoring else _without_echoes(study, matrix[:n])
+
+
+def _without_echoes(study: Study, features: np.ndarray) -> Study:
+    """Set aside the features that are the outcome in another form, and refuse such a covariate."""
+    if study.outcome is None:
+        return study
+    y, X, names = np.asarray(study.y), study.X, study.X.columns
+    clinical = X[list(study.covariates)].apply(pd.to_numeric, errors="coerce").to_numpy(float)
+    of_features, of_covariates = (
+        ids[study.outcome.echoes(y, ids.tolist(), values)].difference(study.measured, sort=False)
+        for ids, values in (
+            (names[: study.n_features], features),
+            (names[study.n_features :], clinical),
+        )
+    )
+    if len(of_covariates):
+        raise InputError(
+            f"The covariate {listing(of_covariates)} looks like a form of the outcome. Leave it "
+            "out or, if it was known at the start of follow-up, give it as --measured too."
+        )
+    return study.set_aside(of_features.tolist(), "looks like the outcome; if not, give --measured")

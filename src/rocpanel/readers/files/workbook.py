@@ -212,7 +212,7 @@ def read_workbook(
     if is_sheet:
         sheet = _label_sheet(sheets, path.name, request)
     else:
-        wanted = [request.label] if request.label and not request.samples else []
+        wanted = [request.outcome_column] if request.outcome_column and not request.samples else []
         sheet = _data_sheet(sheets, path.name, [*wanted, *request.markers, *request.long])
     if others := [other.name for other in sheets if other is not sheet]:
         account.notes.append(

@@ -22,7 +22,7 @@ def set_label_aside(arranged: Arrangement, request: Request, account: Account) -
     distinct = set(values) - {""}
     numbers, words = arranged.cells.census(arranged.rows, arranged.columns[:1])
     coded = len(distinct) <= 10 and all(re.fullmatch(r"-?\d+(\.0)?", value) for value in distinct)
-    asked = request.wants_labels and not request.label
+    asked = request.wants_labels and not request.outcome_column
     if LABEL_HEADING.fullmatch(name):
         is_label = coded or words[0] > numbers[0]
     else:

@@ -62,9 +62,9 @@ class SampleSheet:
         self.name, self.marks, self._request = table.name, table.cells.marks, request
         self.header, down = table.header, table.cells.text(0).tolist()
         if (
-            request.label
-            and not table.has(request.label)
-            and fold(request.label) in map(fold, down)
+            request.outcome_column
+            and not table.has(request.outcome_column)
+            and fold(request.outcome_column) in map(fold, down)
         ):
             self.header = [table.header[0], *down]
             self._columns = [texts(table.header[1:])]
@@ -73,7 +73,9 @@ class SampleSheet:
             self._columns = [table.cells.text(j) for j in table.columns]
         self.headings = [fold(name) for name in self.header]
         given = find(request.id, self.header, self.name) if request.id else None
-        label = find(request.label, self.header, self.name) if request.label else None
+        label = (
+            find(request.outcome_column, self.header, self.name) if request.outcome_column else None
+        )
         others = [j for j in range(len(self.header)) if j != label]
         others.sort(key=lambda j: not ID_HEADING.fullmatch(self.headings[j]))
         self._id_columns = others if given is None else [given]

@@ -3,6 +3,7 @@
 import textwrap
 from abc import ABC, abstractmethod
 from html import escape
+from math import isnan
 
 from rocpanel.roc.intervals import Interval
 
@@ -38,7 +39,11 @@ class Summarised(ABC):
 
 
 def figure_line(name: str, value: float, interval: Interval | None = None) -> tuple[str, str]:
-    bounds = "" if interval is None else f" (95% interval {interval[0]:.3f} to {interval[1]:.3f})"
+    bounds = (
+        ""
+        if interval is None or isnan(interval[0])
+        else f" (95% interval {interval[0]:.3f} to {interval[1]:.3f})"
+    )
     return name, f"{value:.3f}{bounds}"
 
 

@@ -135,5 +135,5 @@ class Evaluation(Performance):
         if self.within_batch_auc is not None:
             within = self.within_batch_auc, self.within_batch_interval
             rows.append(figure_line("Within batches", *within))
-        rows.append(figure_line("Error rate", self.error))
+        rows += self._error_lines("Error rate")
         return self.verdict.lines, rows

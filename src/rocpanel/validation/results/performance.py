@@ -10,6 +10,7 @@ import pandas as pd
 from rocpanel import roc
 from rocpanel.fitting import Labels
 from rocpanel.outcomes import Outcome
+from rocpanel.outcomes.prognosis import Prognosis
 from rocpanel.roc.intervals import Interval
 from rocpanel.validation.clinical import ClinicalColumns
 from rocpanel.validation.results.display import Summarised, figure_line
@@ -26,7 +27,7 @@ class Performance(Summarised):
     Attributes
     ----------
     metric : str
-        "AUC", "one-versus-rest AUC" or "VUS". Every attribute named `auc` holds this figure.
+        "AUC", "one-versus-rest AUC", "VUS" or "concordance". Every `auc` holds this figure.
     chance : float
         Its value for a useless score.
     auc, error : float
@@ -42,7 +43,9 @@ class Performance(Summarised):
     comparisons, subgroups : DataFrame
         A row for each column of `compare`, and for each level of each column of `subgroup`.
     calibration : ProbabilityCheck or None
-        Probabilities against what happened. Two classes only.
+        Probabilities against what happened, where there is one for each sample.
+    prognosis : Prognosis or None
+        For a time to an event: figures at the horizon, and the risk groups.
     confusion : DataFrame
         True classes x called classes, over every time that a sample was tested.
     verdict : Verdict
@@ -56,6 +59,7 @@ class Performance(Summarised):
     auc_interval: Interval
     error: float
     calibration: ProbabilityCheck | None
+    prognosis: Prognosis | None
     pairs: pd.DataFrame
     comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
     subgroups: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -72,7 +76,8 @@ class Performance(Summarised):
     @classmethod
     def of(cls, predictions: Predictions, prevalence: float | None, **fields: Any) -> Self:
         """Work out what follows from the predictions alone. `prevalence` is the stated one."""
-        strata, outcome = predictions.labels.strata, predictions.labels.outcome
+        labels, test_sets = predictions.labels, predictions.test_sets
+        strata, outcome = labels.strata, labels.outcome
         rates = {name: predictions.rate(code) for name, code in outcome.rates.items()}
         for name, rate in rates.items():
             fields |= {name: rate.value, f"{name}_interval": rate.interval}
@@ -86,9 +91,16 @@ class Performance(Summarised):
         return cls(
             predictions=predictions,
             error=float(
-                np.mean([np.mean(t.calls != strata[t.rows]) for t in predictions.test_sets])
+                np.mean([outcome.wrong_calls(labels.y[t.rows], t.calls).mean() for t in test_sets])
             ),
             calibration=check_probabilities(predictions, prevalence),
+            prognosis=outcome.prognosis(
+                labels.y,
+                labels.groups,
+                test_sets,
+                predictions.interval_of,
+                predictions.test_to_train is None,
+            ),
             pairs=pair_table(predictions),
             **fields,
         )
@@ -126,10 +138,16 @@ class Performance(Summarised):
 
     @property
     def confusion(self) -> pd.DataFrame:
-        true, called = (pd.Index(self.classes, name=name) for name in ("label", "call"))
+        true, called = (
+            pd.Index(self.classes, name="label"),
+            pd.Index(self.outcome.call_names, name="call"),
+        )
         counts, tested = np.zeros((len(true), len(called)), dtype=int), self.predictions.pooled
         np.add.at(counts, (self.labels.strata[tested.rows], tested.calls), 1)
         return pd.DataFrame(counts, true, called)
+
+    def _error_lines(self, title: str) -> list[tuple[str, str]]:
+        return [] if np.isnan(self.error) else [figure_line(title, self.error)]
 
     def _rate_lines(self) -> list[tuple[str, str]]:
         titles = {name: name.capitalize() for name in self.outcome.rates}
@@ -139,6 +157,8 @@ class Performance(Summarised):
             figure_line(title, getattr(self, name), getattr(self, f"{name}_interval"))
             for name, title in titles.items()
         ]
+        if self.prognosis:
+            lines += [figure_line(title, *each) for title, each in self.prognosis.titled.items()]
         return lines + [
             figure_line(f"Gain over {row.test}", row.difference, (row.low, row.high))
             for row in self.comparisons.itertuples()

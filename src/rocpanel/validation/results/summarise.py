@@ -154,8 +154,9 @@ def _held_out_table(predictions: Predictions, samples: pd.Index) -> pd.DataFrame
     table = {
         "split": np.repeat(np.arange(len(test_sets)) + 1, [len(each.rows) for each in test_sets]),
         "sample": samples.take(tested.rows),
-        "label": pd.Categorical.from_codes(labels.strata[tested.rows], outcome.classes),
-        "call": pd.Categorical.from_codes(tested.calls, outcome.classes),
+        **outcome.label_columns(labels.y[tested.rows])
+        | {"label": pd.Categorical.from_codes(labels.strata[tested.rows], outcome.classes)},
+        "call": pd.Categorical.from_codes(tested.calls, outcome.call_names),
         **outcome.score_columns(tested.scores),
     }
     if tested.probabilities is not None:

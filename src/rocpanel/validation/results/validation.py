@@ -109,7 +109,7 @@ class ValidationResult(Performance):
         rows = [
             figure_line(f"Held-out {self.metric}", self.auc, self.auc_interval),
             ("Permutation p", p_value_text(self.p_value, self.p_is_smallest)),
-            figure_line("Held-out error rate", self.error),
+            *self._error_lines("Held-out error rate"),
             *self._rate_lines(),
         ]
         if found := self.batches:

@@ -15,7 +15,6 @@ from rocpanel.validation.statistics.scored import (
     Estimate,
     comparable_units,
     count_by_batch,
-    mixing,
 )
 from rocpanel.validation.trials.job import Job, Trial, TrialKind, TrialResult
 
@@ -63,17 +62,21 @@ def batch_effects(
         return None
     classes, names = outcome.classes, pd.Index(labels.design.batches.names)
     counts = count_by_batch(labels)
-    codes = outcome.targets(np.arange(len(classes)))
+    targets = outcome.targets(labels.y)
     alone, within, left_out = [], [], np.full(len(names), np.nan)
     for trial, result in results.items():
         if trial.kind == TrialKind.BATCH_LEFT_OUT:
             left_out[trial.split] = result.auc
         elif (detail := result.detail) is not None:
             test = labels.take(detail.test)
-            # A batch is scored by its classes in training, shrunk by one sample's worth.
-            training = counts - count_by_batch(test) + counts.sum(0) / counts.sum()
-            shares = training / training.sum(axis=1, keepdims=True)
-            alone.append(outcome.measure(test.y, (shares @ codes.T)[labels.batches[detail.test]]))
+            # A batch is scored by its mean target in training, shrunk by one sample's worth.
+            trained = np.delete(labels.batches, detail.test)
+            sums = [
+                np.bincount(trained, own, len(names)) for own in np.delete(targets, detail.test, 1)
+            ]
+            sizes = np.bincount(trained, minlength=len(names))
+            means = (np.transpose(sums) + targets.mean(axis=1)) / (sizes[:, None] + 1)
+            alone.append(outcome.measure(test.y, means[labels.batches[detail.test]]))
             if not np.isnan(result.within_batch_auc):
                 within.append([result.within_batch_auc, *detail.baseline_within_batch_aucs])
     # Splits x (the panel, then each baseline). With nothing to compare, each is at chance.
@@ -108,7 +111,7 @@ def _without_the_best(labels: Labels, left_out: Floats) -> tuple[str | None, Est
     outcome, tested = labels.outcome, np.flatnonzero(~np.isnan(left_out))
     if len(tested) < 2:
         return None, UNKNOWN
-    weights = mixing(count_by_batch(labels))
+    weights = outcome.information(count_by_batch(labels))
     best = tested[np.argmax((weights * (left_out - outcome.chance))[tested])]
     others = tested[tested != best]
     value = min(float(np.average(left_out[others], weights=weights[others])), 1.0)

@@ -18,7 +18,6 @@ from rocpanel.validation.statistics.scored import (
     Estimate,
     comparable_units,
     count_by_batch,
-    mixing,
 )
 
 # Two cohorts each train the panel that the other tests, so luck that they share counts twice.
@@ -50,7 +49,9 @@ class Forest:
         parts = [self.labels.take(rows) for rows in self.members]
         sizes = np.array(
             [
-                mixing(count_by_batch(part)).sum() * part.units_by_class().sum() / len(part.y)
+                part.outcome.information(count_by_batch(part)).sum()
+                * part.units_by_class().sum()
+                / len(part.y)
                 for part in parts
             ]
         )
@@ -138,6 +139,7 @@ class CohortEffects:
         for rate in labels.outcome.rates:
             table[rate] = splits[rate].to_numpy()
         counts = pd.crosstab(labels.design.cohorts.values.astype(str), labels.strata)
+        counts = counts.reindex(columns=range(len(labels.outcome.classes)), fill_value=0)
         counts = counts.set_axis(labels.outcome.classes, axis=1).rename_axis("cohort")
         most_telling, without_it = None, UNKNOWN
         if len(figures) > 1:

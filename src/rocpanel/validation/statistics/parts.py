@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rocpanel import roc
 from rocpanel.common.arrays import Floats
 from rocpanel.outcomes import outcome_of
 from rocpanel.validation.statistics.intervals import paired_interval
@@ -48,7 +47,8 @@ def _levels(
         members = np.asarray(column == level)
         counts = np.bincount(strata[members], minlength=len(outcome.classes))
         # Only cases have a stage, so a class that a level lacks is taken whole.
-        compared = predictions.among(members | (counts == 0)[strata])
+        lacks = (counts == 0) & outcome.classes_are_fixed
+        compared = predictions.among(members | lacks[strata])
         row = {"column": name, "level": level, **_columns("auc", compared.estimate())}
         row |= {f"n_{each}": n for each, n in zip(outcome.classes, counts, strict=True)}
         for rate, code in outcome.rates.items():
@@ -68,10 +68,14 @@ def _comparison(predictions: Predictions, name: str, values: Floats) -> dict[str
     ).figures()
     row = {"test": name, "n": len(values), "direction": "down" if falls else "up"}
     if known.test_to_train is None:
-        test = roc.delong_test(
-            labels.y, known.pooled.scores[:, 0], rival[:, 0], groups=labels.groups
+        outcome, scores = labels.outcome, known.pooled.scores
+        theirs, ours = outcome.measure(labels.y, rival), outcome.measure(labels.y, scores)
+        figures = (
+            theirs,
+            ours,
+            ours - theirs,
+            *outcome.cohort_gain(labels.y, scores, rival, labels.groups),
         )
-        figures = test.auc_b, test.auc_a, test.difference, test.low, test.high
     elif len(own):
         gains = own - other
         figures = (

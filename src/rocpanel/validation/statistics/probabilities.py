@@ -50,25 +50,34 @@ def check_probabilities(
     risks = None if given is None else labels.outcome.risks(labels.y[tested.rows], given)
     if risks is None:
         return None
-    y, stated = risks
-    share = prevalence or float(y.mean())
-    here = at_prevalence(stated, prevalence, float(y.mean())) if prevalence else stated
-    n_independent = int(labels.take(np.unique(tested.rows)).units_by_class().sum())
+    y, stated, weights = risks
+    observed = float(np.average(y, weights=weights))
+    share = prevalence or observed
+    here = at_prevalence(stated, prevalence, observed) if prevalence else stated
+    n_units = labels.take(np.unique(tested.rows)).units_by_class().sum()
+    n_independent = n_units * len(y) / len(tested.rows)
     n_bins = int(np.clip(n_independent // _SAMPLES_PER_BIN, 2, 10))
     bins = np.searchsorted(np.quantile(here, np.arange(1, n_bins) / n_bins), here)
-    by_bin = pd.DataFrame({"predicted": here, "observed": y}).groupby(bins)
+    by_bin = (
+        pd.DataFrame({"predicted": here, "observed": y, "n": 1.0})
+        .mul(weights, axis=0)
+        .groupby(bins)
+        .sum()
+    )
     odds = _WIDEST_ODDS_RATIO * share / (1 - share)
     thresholds = np.linspace(0, odds / (1 + odds), _N_THRESHOLDS + 1)
     benefits = {
         "threshold": thresholds,
-        "panel": roc.net_benefit(y, stated, thresholds, share),
+        "panel": roc.net_benefit(y, stated, thresholds, share, weights),
         "everyone": roc.net_benefit(y, np.ones(len(y)), thresholds, share),
     }
     return ProbabilityCheck(
-        by_bin.mean().assign(n=by_bin.size()).reset_index(drop=True),
-        float(np.mean((here - y) ** 2)),
-        float(here.mean()),
-        float(y.mean()),
-        *roc.calibration_line(y, here, n_independent=n_independent),
+        by_bin.div(by_bin["n"], axis=0)
+        .assign(n=by_bin["n"].round().astype(int))
+        .reset_index(drop=True),
+        float(np.average((here - y) ** 2, weights=weights)),
+        float(np.average(here, weights=weights)),
+        observed,
+        *roc.calibration_line(y, here, n_independent=n_independent, weights=weights),
         pd.DataFrame(benefits),
     )

@@ -9,25 +9,9 @@ import numpy as np
 from rocpanel import roc
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.fitting import Labels
+from rocpanel.outcomes.base import Contrast, Estimate, Outcome, Scored
 from rocpanel.roc.intervals import Interval, effective_size, proportion_interval
 from rocpanel.validation.statistics.intervals import mean_interval, split_variance, tested_units
-
-
-class Scored(NamedTuple):
-    """`rows` are positions in the study. A classifier may give no `probabilities`."""
-
-    rows: Ints
-    scores: Floats
-    calls: Ints
-    probabilities: Floats | None
-
-    def take(self, kept: Flags) -> "Scored":
-        return Scored(*(None if part is None else part[kept] for part in self))  # type: ignore[arg-type]
-
-
-class Estimate(NamedTuple):
-    value: float
-    interval: Interval
 
 
 class Rate(NamedTuple):
@@ -59,6 +43,12 @@ class Predictions:
         known = None if probabilities[0] is None else np.concatenate(probabilities)
         return Scored(np.concatenate(rows), np.concatenate(scores), np.concatenate(calls), known)
 
+    @cached_property
+    def contrasts(self) -> list[list[Contrast]]:
+        """The ROC curves of each test set that has any."""
+        outcome, y = self.labels.outcome, self.labels.y
+        return list(filter(None, (outcome.contrasts(y[t.rows], t.scores) for t in self.test_sets)))
+
     def among(self, members: Flags) -> "Predictions":
         """The same for some of the samples, which are numbered afresh."""
         places = members.cumsum() - 1
@@ -80,12 +70,16 @@ class Predictions:
         if not len(figures):
             return UNKNOWN
         value, units = float(figures.mean()), comparable_units(labels)
-        if self.test_to_train is not None:
-            return Estimate(value, mean_interval(outcome, figures, units, self.test_to_train))
-        if labels.batches is not None:
-            return Estimate(value, outcome.interval(value, 0.0, units))
+        if self.test_to_train is not None or labels.batches is not None:
+            return Estimate(value, self.interval_of(outcome, figures, units))
         scores = self.test_sets[0].scores
         return Estimate(value, outcome.cohort_interval(labels.y, scores, labels.groups, units))
+
+    def interval_of(self, outcome: Outcome, figures: Floats, units: Floats) -> Interval:
+        """For the mean over the test sets of a figure that varies as `outcome`'s metric does."""
+        if self.test_to_train is None:
+            return outcome.interval(float(figures.mean()), 0.0, units)
+        return mean_interval(outcome, figures, units, self.test_to_train)
 
     def shares_right(self, code: int) -> Floats:
         """The share of one class that was called rightly, in each test set that has the class."""
@@ -110,8 +104,9 @@ def comparable_units(labels: Labels) -> Floats:
     """Each class's units, less the share of the labels' variance that any batches explain."""
     if labels.batches is None:
         return labels.units_by_class().astype(float)
-    counts = count_by_batch(labels)
-    return labels.units_by_class() * (mixing(counts).sum() / mixing(counts.sum(axis=0)[None])[0])
+    counts, information = count_by_batch(labels), labels.outcome.information
+    kept = information(counts).sum() / information(counts.sum(axis=0)[None])[0]
+    return labels.units_by_class() * kept
 
 
 def count_by_batch(labels: Labels) -> Ints:
@@ -120,9 +115,3 @@ def count_by_batch(labels: Labels) -> Ints:
     counts = np.zeros((len(labels.design.batches.names), len(labels.outcome.classes)), dtype=int)
     np.add.at(counts, (labels.design.batches.codes, labels.strata), 1)
     return counts
-
-
-def mixing(counts: Ints) -> Floats:
-    """Each row's size, discounted as its classes are uneven: 0 where it holds only one."""
-    sizes = counts.sum(axis=1)
-    return sizes - (counts**2).sum(axis=1) / np.maximum(sizes, 1)

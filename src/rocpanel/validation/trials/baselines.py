@@ -17,7 +17,7 @@ def baseline_learners(task: Task) -> dict[str, PanelLearner]:
     size = task.plan.method.largest_size or 10
     plans = {
         "Best single marker": replace(plan, use_covariates=False),
-        f"Lasso (up to {size} marker{'s' * (size > 1)})": replace(
+        f"{task.labels.outcome.lasso_name} (up to {size} marker{'s' * (size > 1)})": replace(
             plan, method=Lasso(size, tune=True)
         ),
     }

@@ -20,7 +20,7 @@ def can_be_left_out(labels: Labels, testing: Flags) -> bool:
     """Whether these rows hold every class, and leave enough of each to train on."""
     train, test = leave_out(labels, testing)
     testable = len(train) and labels.take(test).has_every_class()
-    return bool(testable and labels.take(train).units_by_class().min() >= _FEWEST_UNITS)
+    return bool(testable and labels.take(train).fewest_units() >= _FEWEST_UNITS)
 
 
 def cohorts_to_leave_out(labels: Labels) -> tuple[int, ...]:

@@ -46,7 +46,7 @@ class Covariates:
 
     def added_value(self, labels: Labels, marker_scores: Floats) -> float:
         """The z statistic, which is standard normal if the markers add nothing."""
-        targets, basis = labels.outcome.targets(labels.y).T, self._basis(labels)
+        targets, basis = labels.outcome.targets(labels.y, labels.batches).T, self._basis(labels)
         products = (
             _residuals(targets, basis, labels) * _residuals(marker_scores, basis, labels)
         ).sum(1)
@@ -57,7 +57,7 @@ class Covariates:
 
     def blocked(self, labels: Labels) -> Labels:
         """The labels with blocks of like risk as batches, so shuffles keep that risk's effect."""
-        targets = labels.outcome.targets(labels.y).T
+        targets = labels.outcome.targets(labels.y, labels.batches).T
         risks = targets - _residuals(targets, self._basis(labels), labels)
         # With several scores, samples are sorted along the direction in which their risks vary
         # most.
@@ -82,7 +82,7 @@ class Covariates:
         if straight.shape[1] == 1:
             return curved
         # A risk levels off where several covariates all point one way.
-        targets = labels.outcome.targets(labels.y).T
+        targets = labels.outcome.targets(labels.y, labels.batches).T
         risks = _ranks(pd.DataFrame(targets - _residuals(targets, straight, labels)).round(9))
         return np.column_stack([curved, risks, risks**3])
 

@@ -87,6 +87,7 @@ def prepare_foreign(
             case, order = part.case, part.order
     table = X if isinstance(X, Study) else as_table(values)
     study, label_values = as_study(table, y, case, order, **design)
+    Labels.of(study).outcome.require_classes(type(estimator).__name__)
     return ForeignLearner(estimator, values, label_values), study
 
 

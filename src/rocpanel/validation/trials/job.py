@@ -133,7 +133,7 @@ class Job:
         test, truth = split.test, split.truth
         prediction = predict(test)
         (auc,), within = self._measure(truth, prediction.scores[:, None])
-        error = int(np.count_nonzero(prediction.calls != truth.strata)) / len(test)
+        error = float(truth.outcome.wrong_calls(truth.y, prediction.calls).mean())
         statistic = self._statistic(split, prediction, within[0] if within else auc)
         result = TrialResult(
             auc, error, within[0] if within else np.nan, statistic, prediction.markers

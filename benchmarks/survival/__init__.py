@@ -1,0 +1,1 @@
+"""Prognostic panels: accuracy and speed beside the Cox lasso, and validity."""
