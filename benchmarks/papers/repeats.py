@@ -34,6 +34,7 @@ def on_splits(estimator, X, y, n_splits, n_permutations=0, train_fraction=2 / 3)
         n_splits=n_splits,
         n_permutations=n_permutations,
         splits_per_permutation=1,
+        refit_shuffles=True,
         train_fraction=train_fraction,
         random_state=REPORTING_SEED,
         n_jobs=1,

@@ -17,7 +17,9 @@ from rocpanel import PanelClassifier
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 PATIENCE = 120  # seconds; only so that a hang ends in a failure
-RUN = "run cohort.csv --label label --case case --splits 10 --permutations 150 --out"
+RUN = (
+    "run cohort.csv --label label --case case --splits 10 --permutations 150 --refit-shuffles --out"
+)
 CHECKPOINT = Path("out/.rocpanel/progress.sqlite")
 # The command, with workers however short the job is.
 WITH_WORKERS = """
@@ -57,7 +59,7 @@ def wait_until(condition, running=None):
 
 def children_once_workers_work(process):
     parent, kept = psutil.Process(process.pid), n_chunks_kept()
-    wait_until(lambda: n_chunks_kept() > kept + 1, process)  # the first is the command's own
+    wait_until(lambda: n_chunks_kept() > kept + 2, process)  # the first two are its own
     assert len(parent.children()) >= 2
     return parent.children()
 

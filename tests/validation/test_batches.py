@@ -57,11 +57,11 @@ def test_a_batch_is_left_out_with_its_patients(monkeypatch):
 
 
 def test_added_value_is_judged_within_batches():
-    X, y = study((60, 60), shift=0)
+    X, y = study((60, 60), shift=0, seed=1)
     X, sites = confounded(X, y, effect=4)
     X["age"] = X.pop("m0") + 1.5 * y
     forced = PanelClassifier(covariates="age", include="m19", n_markers=1)
-    result = run(X, y, forced, batches=sites, baselines=True, n_permutations=19)
+    result = run(X, y, forced, batches=sites, baselines=True, n_permutations=99)
     clinical = result.batches.baselines.loc["Clinical model alone"]
     assert clinical["auc"] + clinical["difference"] == pytest.approx(result.batches.within_auc)
     assert result.verdict.level == "no_added_value"

@@ -24,13 +24,25 @@ def done(monkeypatch):
 def test_only_new_work_is_done(tmp_path, done, capsys, estimator):
     X, y = study()
     options = {"checkpoint": tmp_path / "work", "batches": np.arange(40) % 2}
+    options["refit_shuffles"] = True
     run(X, y, estimator, n_splits=3, n_permutations=1, **options)
     done.clear()
     resumed = run(X.copy(), y, estimator, n_splits=5, n_permutations=2, progress=True, **options)
     assert len(done) == 2 + 2
     assert capsys.readouterr() == ("", "Resuming: 7 of 11 fits are done already.\n")
-    fresh = run(X, y, estimator, n_splits=5, n_permutations=2, batches=options["batches"])
+    fresh = run(X, y, estimator, n_splits=5, n_permutations=2, **options | {"checkpoint": None})
     assert_identical(resumed, fresh)
+
+
+def test_finished_blocks_of_shuffles_are_not_done_again(tmp_path, done, monkeypatch):
+    monkeypatch.setattr("rocpanel.validation.effort._LARGEST_BLOCK", 10)
+    X, y = study()
+    fewer = run(X, y, n_permutations=15, checkpoint=tmp_path / "work")
+    done.clear()
+    resumed = run(X, y, n_permutations=25, checkpoint=tmp_path / "work")
+    assert {trial.permutation for trial in done} == {20, 25}
+    assert_identical(resumed, run(X, y, n_permutations=25))
+    np.testing.assert_allclose(resumed.permutation_means[:15], fewer.permutation_means)
 
 
 def test_work_on_other_data_or_options_is_never_reused(tmp_path, done, monkeypatch):

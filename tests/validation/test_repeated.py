@@ -13,7 +13,7 @@ from tests.validation.studies import assert_identical, in_duplicate, record_fits
 
 def test_figures_follow_from_the_held_out_table():
     X, y = study(shift=0.9)
-    result = run(X, y, n_permutations=19)
+    result = run(X, y, n_permutations=19, refit_shuffles=True)
     for split, rows in result.held_out.groupby("split"):
         is_case, called = rows["label"] == "1", rows["call"] == "1"
         assert (is_case.to_numpy() == y[X.index.get_indexer(rows["sample"])]).all()
@@ -105,7 +105,7 @@ def test_duplicates_of_noise_are_at_chance_only_with_their_groups():
 
 
 def test_intervals_count_patients_and_pairs_rather_than_rows():
-    X, y = study(shift=6)
+    X, y = study(shift=12, n_features=3)
     plain = run(X, y)
     pairs = np.tile(np.arange(20), 2)
     doubled, doubled_y, patients = in_duplicate(X, y)
@@ -126,7 +126,7 @@ def test_groups_and_batches_hold_in_every_split_and_permutation(monkeypatch, des
         groups = np.tile(np.arange(24), 2)
     batches = groups % 2
     fits = record_fits(monkeypatch)
-    run(X, y, groups=groups, batches=batches, n_splits=5, n_permutations=5)
+    run(X, y, groups=groups, batches=batches, n_splits=5, n_permutations=5, refit_shuffles=True)
     assert len(fits) == 5 + 2 + 10
     for labels, train, test, _ in fits:
         assert not set(groups[train]) & set(groups[test])

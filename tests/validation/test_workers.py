@@ -21,7 +21,7 @@ import sys
 from tests.validation.studies import run, study
 import signal
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts without it
-run(*study(), n_permutations=50_000, n_jobs=2, checkpoint=sys.argv[1])
+run(*study(), n_permutations=50_000, refit_shuffles=True, n_jobs=2, checkpoint=sys.argv[1])
 """
 DESIGN = {"groups": np.arange(40) // 2, "batches": np.arange(40) // 2 % 2, "baselines": True}
 
@@ -37,7 +37,7 @@ def test_worker_processes_give_the_same_result(monkeypatch, always_parallel):
     monkeypatch.setattr(Job, "_test", lambda *args: here.append(1) or run_trial(*args))
     shared = run(*study(shift=1), n_permutations=10, n_jobs=2, **DESIGN)
     get_reusable_executor(reuse=True).shutdown()
-    assert len(here) == 1
+    assert len(here) == 2  # a split, and a batch that is left out
     assert_identical(shared, alone)
 
 
@@ -79,8 +79,8 @@ def test_a_stopped_run_leaves_no_workers_and_resumes(tmp_path, monkeypatch, pyte
     children = []
     with subprocess.Popen(command, cwd=pytestconfig.rootpath, stderr=subprocess.DEVNULL) as parent:
         try:
-            # The first chunk is the parent's own.
-            wait_until(lambda: chunks_kept(checkpoint) > 1 or parent.poll() is not None)
+            # The first chunk of each kind is the parent's own.
+            wait_until(lambda: chunks_kept(checkpoint) > 2 or parent.poll() is not None)
             children = psutil.Process(parent.pid).children(recursive=True)
             assert len(children) >= 2
             parent.send_signal(stop)

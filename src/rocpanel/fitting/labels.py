@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from rocpanel.common.arrays import Flags, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.outcomes import Outcome
 from rocpanel.study import Design, Study
@@ -126,21 +126,21 @@ class Labels:
         folds[order] = np.arange(len(order)) % n_folds
         return folds[self._units[0]]
 
-    def split(self, train_fraction: float, rng: np.random.Generator) -> Flags:
+    def split(self, train_fraction: float, rng: np.random.Generator, turn: int = 0) -> Flags:
         """Which samples train. Each kind of unit is split apart, and is on both sides if it can be.
 
         Within a kind, units are taken at even steps from a random start, so that every batch
-        gives its share to both sides.
+        gives its share to both sides. Given the same `rng`, each next `turn` tests other units.
         """
         if self.order is not None:
             in_order, back = self._in_order
-            return in_order.split(train_fraction, rng)[back]
+            return in_order.split(train_fraction, rng, turn)[back]
         order = self._shuffled_units(rng)
         training = np.zeros(len(order), dtype=bool)
         start, phase = 0, rng.random()
         for count in self._kind_counts:
             n_train = max(min(round(count * train_fraction), count - 1), 1)
-            first = int(phase * count)
+            first = (int(phase * count) + turn * (count - n_train)) % count
             steps = np.arange(first, first + n_train * count, count) // n_train
             training[order[start + steps]] = True
             start += count
@@ -150,8 +150,8 @@ class Labels:
     def _kind_counts(self) -> list[int]:
         return np.unique(self._units[1], return_counts=True)[1].tolist()
 
-    def permuted(self, rng: np.random.Generator) -> "Labels":
-        """Labels shuffled only in ways that the design makes exchangeable under no effect.
+    def donors(self, rng: np.random.Generator, count: int) -> Ints:
+        """Shuffles x samples: whose outcome each sample takes, as the design allows.
 
         A unit with one class trades it with such a unit from the same batches. A unit with
         several, such as a matched pair, shuffles them among its own samples within a batch. One
@@ -159,19 +159,24 @@ class Labels:
         """
         if self.order is not None:
             in_order, back = self._in_order
-            return replace(self, y=in_order.permuted(rng).y[back])
-        units, kinds = self._units
-        unit_pools, sample_pools = self._pools
-        pure = self._pure
-        unit_classes = np.empty(len(kinds), dtype=self.y.dtype)
-        unit_classes[units] = self.y
-        unit_classes[pure] = _shuffle_within(unit_classes[pure], unit_pools[pure], rng)
-        y = unit_classes[units]
-        mixed = ~pure[units]
-        y[mixed] = _shuffle_within(self.y[mixed], sample_pools[mixed], rng)
+            return self.order[in_order.donors(rng, count)[:, back]]
+        units, (unit_pools, sample_pools) = self._units[0], self._pools
+        luck, pure = rng.random((count, len(units))), self._pure
+        leaders = np.unique(units, return_index=True)[1]
+        by_unit = np.tile(leaders, (count, 1))
+        by_unit[:, pure] = _shuffle_within(leaders[pure], unit_pools[pure], luck)
+        donors, mixed = by_unit[:, units], np.flatnonzero(~pure[units])
+        donors[:, mixed] = _shuffle_within(mixed, sample_pools[mixed], luck)
         for rows in self._alike_in_size:
-            y[rows] = self.y[rng.permutation(rows)]
-        return replace(self, y=y)
+            donors[:, rows] = rows[rng.random((count, len(rows))).argsort(axis=1)]
+        return donors
+
+    def permuted(self, rng: np.random.Generator) -> "Labels":
+        return replace(self, y=self.y[self.donors(rng, 1)[0]])
+
+    def blind(self) -> "Labels":
+        """The same design with one outcome for all, so that its splits do not depend on them."""
+        return replace(self, y=self.y[:1].repeat(len(self.y)))
 
     @cached_property
     def _pure(self) -> Flags:
@@ -204,7 +209,8 @@ class Labels:
         return np.bincount(placed // len(tags), tags[placed % len(tags)]), cells
 
 
-def _shuffle_within(values: Ints, pools: np.ndarray, rng: np.random.Generator) -> Ints:
-    shuffled = np.empty_like(values)
-    shuffled[pools.argsort(kind="stable")] = values[np.lexsort((rng.random(len(pools)), pools))]
-    return shuffled
+def _shuffle_within(samples: Ints, pools: np.ndarray, luck: Floats) -> Ints:
+    """For each row of `luck`, which has a number from 0 to 1 for every sample of the study."""
+    places = np.unique(pools, return_inverse=True)[1]
+    shuffled = samples[(places + luck[:, samples]).argsort(axis=1)]
+    return shuffled[:, places.argsort(kind="stable").argsort()]

@@ -78,7 +78,7 @@ def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.
     if plan.rule.sensitivity is not None:
         return _tune_in_a_mirror(matrix, rows, labels, plan, rng)
     method, maker = plan.method, learn_values(matrix, rows, labels, plan, rng)
-    eligible = _eligible(maker, plan)
+    eligible = eligible_features(maker, plan)
     screen = method.screen(len(rows), int(np.count_nonzero(eligible)))
     ranking = rank_features(maker.found, maker.layout, eligible, screen)
     kept = ranking.best(screen.size)
@@ -146,11 +146,19 @@ def learn_values(
     return TermMaker(matrix, survey(values, summary, matrix, layout, *asked), layout, squash)
 
 
-def _eligible(maker: TermMaker, plan: Plan) -> Flags:
+def eligible_features(maker: TermMaker, plan: Plan) -> Flags:
     eligible = plan.choosable(maker.found.usable, maker.matrix)
     if not eligible.any():
         raise InputError("None of the allowed candidates varies among the training samples.")
     return eligible
+
+
+def forced_columns(maker: TermMaker, plan: Plan) -> tuple[Ints, Ints]:
+    """The covariates' columns, and those of the features that must be in the panel."""
+    n_features, n_clinical = maker.matrix.n_features, maker.matrix.clinical.shape[1]
+    included = np.array(plan.include, dtype=np.int64)
+    covariates = np.arange(n_features, n_features + n_clinical * plan.use_covariates)
+    return covariates, included[maker.found.usable[included]]
 
 
 def _tail(layout: Layout, specificity: float | None) -> float | None:
@@ -163,10 +171,7 @@ def _tail(layout: Layout, specificity: float | None) -> float | None:
 
 def _pose(maker: TermMaker, kept: Flags, plan: Plan, ranking: Ranking) -> list[Problem]:
     """Terms for every fit's candidates together, and each fit's problem on them."""
-    n_features, n_clinical = maker.matrix.n_features, maker.matrix.clinical.shape[1]
-    covariates = np.arange(n_features, n_features + n_clinical * plan.use_covariates)
-    included = np.array(plan.include, dtype=np.int64)
-    included = included[maker.found.usable[included]]
+    covariates, included = forced_columns(maker, plan)
     wanted = np.logical_or.reduce(kept)
     wanted[included] = True
     measured = wanted.nonzero()[0]

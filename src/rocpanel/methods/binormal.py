@@ -113,6 +113,38 @@ def select(search: Search, n_forced: int, ridges: Floats, chance: float, path: F
 
 
 @kernel
+def select_each(
+    z: Floats,
+    shares: Floats,
+    candidates: Ints,
+    differences: Floats,
+    n_forced: int,
+    ridges: Floats,
+    chance: float,
+    weights: Floats,
+    lives: Ints,
+) -> None:
+    """`select` for each row of `candidates`, given their d, on the total covariance.
+
+    Each of `weights` is the mean over its path, and `lives` counts the points that use a candidate.
+    """
+    _, n_candidates, n_scores = differences.shape
+    one_batch, no_targets = np.array([0, len(shares)]), np.zeros((n_scores, len(shares)))
+    for row in range(len(candidates)):
+        search = start_search(z, candidates[row], one_batch, shares, no_targets, len(ridges))
+        for j in range(n_candidates):
+            for k in range(n_scores):
+                search.differences[j, k] = search.left[j, k] = differences[row, j, k]
+        path = np.zeros((len(ridges) - max(n_forced - 1, 0), n_candidates, n_scores))
+        select(search, n_forced, ridges, chance, path)
+        for point in path:
+            for j in range(n_candidates):
+                lives[row, j] += point[j, 0] != 0
+                for k in range(n_scores):
+                    weights[row, j, k] += point[j, k] / len(path)
+
+
+@kernel
 def find_gains(search: Search, ridge: float, gains: Floats) -> int:
     """Fill in each candidate's gain. Returns the best candidate, or -1 if none gains anything."""
     left, variances, barred = search.left, search.variances, search.barred

@@ -16,14 +16,23 @@ if TYPE_CHECKING:
 class SplitOptions:
     """Validation"""
 
-    n_splits: int = option(
-        200, "Random splits into training and test samples.", "N", flag="--splits"
+    n_splits: int | None = option(
+        None,
+        "Splits into training and test samples; from 200 for a small study down to 9 for a large.",
+        "N",
+        flag="--splits",
     )
-    n_permutations: int = option(
-        200, "Shuffles of the labels; 0 skips the test.", "N", flag="--permutations"
+    n_permutations: int | None = option(
+        None,
+        "Shuffles of the labels; 1,000 where they are cheap, or else 200. 0 skips the test.",
+        "N",
+        flag="--permutations",
     )
-    splits_per_permutation: int = option(
-        10, "How many splits are averaged for each shuffle, and for the real labels alike.", "N"
+    splits_per_permutation: int | None = option(
+        None, "The splits that judge each shuffle and the real labels alike; 9, or 3 if large.", "N"
+    )
+    refit_shuffles: bool = option(
+        False, "Refit the whole method on every shuffle, as the papers do. It is far slower."
     )
     train_fraction: float = option(2 / 3, "The share of the samples that a split trains on.", "F")
     random_state: "Seed" = option(

@@ -219,7 +219,7 @@ class Survival(Outcome):
         return self.chance if batches is None and math.isnan(value) else value
 
     def wrong_calls(self, y: np.ndarray, calls: Ints) -> Floats:
-        return np.full(len(y), np.nan)
+        return np.full(y.shape, np.nan)
 
     def interval(
         self, value: float, variance: float, units: Floats | Ints, inflation: float = 1.0

@@ -21,6 +21,8 @@ def permutation_test(result: Validated) -> Chart:
     shuffled = required(found.permutation_means if found.p_value else None, "permutations")
     data = _by_labels([found.observed_mean], shuffled, "mean_auc")
     label = f"Mean held-out {found.metric}" + " within batches" * bool(found.batches)
+    if not found.refit_shuffles:
+        label = "Held-out rank agreement (0.5 is chance)"
     if found.given_covariates:
         label = "Mean held-out z of the markers, given covariates"
         data = data.rename(columns={"mean_auc": "mean_z"})

@@ -47,6 +47,17 @@ class Terms:
     offsets: Floats  # a formula's term is offset + z / gain
     gains: Floats
 
+    def take(self, chosen: Ints) -> "Terms":
+        columns, z, transforms, *rest = vars(self).values()
+        own = (part[chosen] for part in rest)
+        return Terms(columns[chosen], z[chosen], transforms.take(chosen), *own)
+
+    @classmethod
+    def joined(cls, parts: list["Terms"]) -> "Terms":
+        columns, z, transforms, *rest = zip(*(vars(part).values() for part in parts), strict=True)
+        both = Transforms(*map(np.concatenate, zip(*transforms, strict=True)))
+        return cls(np.concatenate(columns), np.concatenate(z), both, *map(np.concatenate, rest))
+
 
 @dataclass(frozen=True)
 class TermMaker:

@@ -115,6 +115,7 @@ def validation_settings(result: ValidationResult) -> Summary:
         "n_splits": len(result.splits),
         "n_permutations": len(result.permutation_means),
         "splits_per_permutation": result.splits_per_permutation,
+        "refit_shuffles": result.refit_shuffles,
         "train_fraction": result.train_fraction,
         "seed": result.seed,
     }

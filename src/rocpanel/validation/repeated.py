@@ -6,11 +6,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from rocpanel.common.arguments import number_above, seed_from, whole_number
+from rocpanel.common.arguments import number_above, seed_from
 from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
 from rocpanel.options.declaring import documented
 from rocpanel.options.validation import ValidationOptions
+from rocpanel.validation.effort import effort_for
 from rocpanel.validation.execution import run_trials
 from rocpanel.validation.results.summarise import summarise
 from rocpanel.validation.results.validation import ValidationResult
@@ -22,7 +23,6 @@ from rocpanel.validation.trials.job import Job, Trial, TrialKind
 from rocpanel.validation.trials.learners import Learner, PanelLearner
 
 _FEWEST_UNITS = 5
-_MOST_TRIALS = 2_000_000
 
 
 @documented(ValidationOptions)
@@ -68,12 +68,6 @@ def validate(
     from rocpanel.estimators import BasePanel  # which loads scikit-learn, as workers need not
 
     asked = ValidationOptions(**options)
-    n_splits = whole_number("The number of splits", asked.n_splits, 1, 100_000)
-    n_permutations = whole_number("The number of permutations", asked.n_permutations, 0, 100_000)
-    repeats = whole_number("splits_per_permutation", asked.splits_per_permutation, 1, 1000)
-    repeats = min(repeats, n_splits)
-    if n_permutations * repeats > _MOST_TRIALS:
-        raise InputError(f"Permutations times their splits must be at most {_MOST_TRIALS:,}.")
     fraction = number_above("train_fraction", asked.train_fraction, 0, 1)
 
     learner: Learner
@@ -99,18 +93,17 @@ def validate(
     labels = Labels.of(study)
     labels.require_comparable_batches()
     labels.require_units(_FEWEST_UNITS, "validation")
-    job = Job(learner, labels, fraction, seed_from(asked.random_state), rivals, covariates)
+    refit = asked.refit_shuffles or not isinstance(estimator, BasePanel)
+    n_splits, n_shuffles, repeats, block = effort_for(asked, labels, len(features), refit)
+    job = Job(learner, labels, fraction, seed_from(asked.random_state), rivals, covariates, block)
     if job.left_out:
         n_splits = repeats = len(job.left_out)
-    first = Trial(TrialKind.OBSERVED, 0)
-    training = labels.take(job.partition(first, labels, job.generator(first))[0])
+    training = labels.take(job.partition(Trial(TrialKind.OBSERVED, 0), labels)[0])
     training.require_units(2, f"a training set of {fraction:.0%}")
 
     trials = [Trial(TrialKind.OBSERVED, split) for split in range(n_splits)]
     trials += [] if job.left_out else _batches_to_leave_out(labels)
-    trials += [
-        Trial(TrialKind.PERMUTED, s, p) for p in range(n_permutations) for s in range(repeats)
-    ]
+    trials += _shuffle_trials(n_shuffles, repeats, block)
     results = run_trials(job, trials, asked)
     in_order = {trial: results[trial] for trial in trials}
     result = summarise(job, in_order, repeats, study, features, specificity, prevalence)
@@ -120,6 +113,13 @@ def validate(
             again: dict[str, Any] = options | {"random_state": job.seed, "baselines": False}
             result = replace(result, unrestricted=validate(free, study, **again))
     return result
+
+
+def _shuffle_trials(n_shuffles: int, repeats: int, block: int) -> list[Trial]:
+    if not block:
+        return [Trial(TrialKind.PERMUTED, s, p) for p in range(n_shuffles) for s in range(repeats)]
+    ends = [min(start + block, n_shuffles) for start in range(0, n_shuffles, block)]
+    return [Trial(TrialKind.BLOCK, split, end) for end in ends for split in range(repeats)]
 
 
 def _batches_to_leave_out(labels: Labels) -> list[Trial]:

@@ -8,10 +8,10 @@ from joblib import effective_n_jobs
 from rocpanel.common.arguments import whole_number
 from rocpanel.common.errors import InputError
 from rocpanel.options.validation import ComputingOptions
-from rocpanel.validation.execution.journal import Finished, Journal
+from rocpanel.validation.execution.journal import Journal
 from rocpanel.validation.execution.progress import progress_display
 from rocpanel.validation.execution.workers import run_on_workers, seconds_per_fit
-from rocpanel.validation.trials.job import Job, Trial, TrialResult
+from rocpanel.validation.trials.job import Finished, Job, Results, Trial, TrialKind
 
 # A chunk is long beside the cost of sending it, and short enough to lose at a stop.
 _CHUNK_SECONDS = 0.05
@@ -19,9 +19,7 @@ _FEWEST_CHUNKS_PER_WORKER = 8  # so that the workers finish together
 _MOST_JOBS = 1024
 
 
-def run_trials(
-    job: Job, trials: list[Trial], options: ComputingOptions
-) -> dict[Trial, TrialResult]:
+def run_trials(job: Job, trials: list[Trial], options: ComputingOptions) -> Results:
     """Each trial's result: from the checkpoint if it is there, and otherwise worked out."""
     n_jobs = options.n_jobs
     if n_jobs is not None and not whole_number("n_jobs", n_jobs, -_MOST_JOBS, _MOST_JOBS):
@@ -47,14 +45,14 @@ def _schedule(
     job: Job, pending: list[Trial], options: ComputingOptions
 ) -> Generator[Finished, None, None]:
     """Yield results a chunk at a time, in any order."""
-    if not pending:
-        return
-    first, *rest = pending
-    yield job.run([first])  # which compiles what is needed, once, before any worker starts
     n_workers = effective_n_jobs(options.n_jobs)
-    even_share = len(rest) // (_FEWEST_CHUNKS_PER_WORKER * n_workers)
+    fits = [trial for trial in pending if trial.kind != TrialKind.BLOCK]
+    even_share = len(fits) // (_FEWEST_CHUNKS_PER_WORKER * n_workers)
     size = max(1, min(int(_CHUNK_SECONDS / seconds_per_fit(job)), even_share))
-    chunks = [rest[start : start + size] for start in range(0, len(rest), size)]
+    chunks = [[trial] for trial in pending if trial.kind == TrialKind.BLOCK]
+    chunks += [fits[start : start + size] for start in range(0, len(fits), size)]
+    if not chunks:
+        return
     if options.cluster is None:
         yield from run_on_workers(job, chunks, n_workers)
     else:

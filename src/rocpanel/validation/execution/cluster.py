@@ -8,8 +8,7 @@ from pathlib import Path
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.version import __version__
-from rocpanel.validation.execution.journal import Finished
-from rocpanel.validation.trials.job import Job, Trial
+from rocpanel.validation.trials.job import Finished, Job, Trial
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker

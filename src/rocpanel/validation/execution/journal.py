@@ -14,9 +14,7 @@ import numpy as np
 from rocpanel.common.errors import InputError
 from rocpanel.common.files import FREE_SPACE
 from rocpanel.common.version import __version__
-from rocpanel.validation.trials.job import Job, Trial, TrialResult
-
-Finished = list[tuple[Trial, TrialResult]]
+from rocpanel.validation.trials.job import Finished, Job
 
 _ENCODER = msgspec.msgpack.Encoder(
     enc_hook=lambda array: (array.tobytes(), array.dtype.str, array.shape)

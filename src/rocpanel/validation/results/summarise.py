@@ -18,20 +18,19 @@ from rocpanel.validation.statistics.intervals import (
     mean_interval,
     smallest_detectable,
 )
+from rocpanel.validation.statistics.permutation import of_blocks, of_refits
 from rocpanel.validation.statistics.scored import Predictions, Scored, comparable_units
 from rocpanel.validation.statistics.stability import (
     selection_shares,
-    shares_by_rank,
     stability_index,
 )
-from rocpanel.validation.trials.job import Detail, Job, Trial, TrialKind, TrialResult
-
-_ROUNDING = 1e-12  # means that differ by less are a tie
+from rocpanel.validation.trials.job import Detail, Job, Results, TrialKind, TrialResult
+from rocpanel.validation.trials.shuffles import ShuffleBlock
 
 
 def summarise(
     job: Job,
-    results: dict[Trial, TrialResult],
+    results: Results,
     repeats: int,
     study: Study,
     features: pd.Index,
@@ -39,8 +38,9 @@ def summarise(
     prevalence: float | None,
 ) -> ValidationResult:
     labels, outcome = job.labels, job.labels.outcome
-    observed = [result for trial, result in results.items() if trial.kind == TrialKind.OBSERVED]
-    permuted = [result for trial, result in results.items() if trial.kind == TrialKind.PERMUTED]
+    fits = {trial: result for trial, result in results.items() if isinstance(result, TrialResult)}
+    observed = [result for trial, result in fits.items() if trial.kind == TrialKind.OBSERVED]
+    permuted = [result for trial, result in fits.items() if trial.kind == TrialKind.PERMUTED]
     details = [result.detail for result in observed if result.detail is not None]
     test_sets = tuple(Scored(d.test, d.scores, d.calls, d.probabilities) for d in details)
     n_tested = sum(len(tested.rows) for tested in test_sets)
@@ -52,13 +52,12 @@ def summarise(
     forest = Forest(labels, [detail.test for detail in details]) if job.left_out else None
     weights = forest.weights if forest else None
 
-    def statistics(group: list[TrialResult]) -> Floats:
-        by_split = np.reshape([result.statistic for result in group], (-1, repeats))
-        return by_split.mean(axis=1) if weights is None else by_split @ weights
-
-    # The same statistic on both sides is what makes the test exact.
-    observed_mean, permutation_means = statistics(observed[:repeats])[0], statistics(permuted)
-    as_good = int(np.count_nonzero(permutation_means >= observed_mean - _ROUNDING))
+    if blocks := [result for result in results.values() if isinstance(result, ShuffleBlock)]:
+        # What forward selection picks on shuffles says nothing of another method's picks.
+        size = round(splits["n_markers"].median()) if details[0].size_aucs else 0
+        null = of_blocks(blocks, repeats, size, job.covariates is not None)
+    else:
+        null = of_refits(observed, permuted, min(repeats, len(observed)), weights)
 
     with_rivals = np.c_[aucs, [detail.baseline_aucs for detail in details]]
     frequency, positive_share = selection_shares(observed, features)
@@ -72,22 +71,23 @@ def summarise(
             outcome, judged, comparable_units(labels), test_to_train
         ),
         given_covariates=job.covariates is not None,
-        p_value=(1 + as_good) / (1 + len(permutation_means)) if permuted else None,
-        p_is_smallest=bool(permuted) and not as_good,
-        observed_mean=float(observed_mean),
-        permutation_means=permutation_means,
+        p_value=null.p_value,
+        p_is_smallest=null.p_value is not None and not null.n_as_good,
+        observed_mean=null.observed,
+        permutation_means=null.shuffled,
+        refit_shuffles=not job.block,
         split_aucs=aucs,
-        permuted_aucs=np.array([result.auc for result in permuted[::repeats]]),
-        permuted_errors=np.array([result.error for result in permuted[::repeats]]),
+        permuted_aucs=null.aucs,
+        permuted_errors=null.errors,
         splits=splits,
         held_out=_held_out_table(predictions, study.X.index),
         selection_frequency=frequency,
-        shuffled_frequency=shares_by_rank(permuted, repeats),
+        shuffled_frequency=null.frequency,
         positive_share=positive_share,
         stability=stability_index(frequency, len(details)),
         size_aucs=_size_table(sizes, weights) if sizes.size else None,
         baselines=compare_with_baselines(outcome, with_rivals, job.baselines, units, test_to_train),
-        batches=None if forest else batch_effects(job, results, test_to_train),
+        batches=None if forest else batch_effects(job, fits, test_to_train),
         train_fraction=job.train_fraction,
         splits_per_permutation=repeats,
         seed=job.seed,

@@ -39,6 +39,8 @@ class ValidationResult(Performance):
         Where this is one of several pairs of classes: how many, and p after Holm's adjustment.
     observed_mean, permutation_means : float, and ndarray
         The test statistic on the real labels, and on each shuffle.
+    refit_shuffles : bool
+        Whether that is the whole procedure's figure, and not the quick test's agreement of ranks.
     split_aucs, permuted_aucs, permuted_errors : ndarray
         A value a split, and one split a permutation.
     splits : DataFrame
@@ -71,6 +73,7 @@ class ValidationResult(Performance):
     p_is_smallest: bool
     observed_mean: float
     permutation_means: np.ndarray
+    refit_shuffles: bool
     split_aucs: np.ndarray
     permuted_aucs: np.ndarray
     permuted_errors: np.ndarray

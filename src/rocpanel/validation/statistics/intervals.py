@@ -74,9 +74,11 @@ def smallest_detectable(
         tested_units(units, len(values), test_to_train),
     )
 
+    seen = max(float(values.mean()), outcome.chance)
+
     def margin(figure: float) -> float:
         # The spread must shrink as the figure nears 1, as that of a proportion does.
-        scaled = variance * figure * (1 - figure) / (outcome.chance * (1 - outcome.chance))
+        scaled = variance * figure * (1 - figure) / (seen * (1 - seen) + 1e-12)
         return outcome.interval(figure, min(variance, scaled), worth)[0] - outcome.chance
 
     return float(brentq(margin, outcome.chance, 1)) if margin(1) > 0 else 1.0

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from rocpanel.common.arrays import Floats
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.validation.trials.job import TrialResult
 
-_RANKS_KEPT = 20
+_RANKS_KEPT, _MOST_SHUFFLES = 20, 200
 
 
 def selection_shares(results: list[TrialResult], features: pd.Index) -> tuple[pd.Series, pd.Series]:
@@ -24,13 +24,15 @@ def selection_shares(results: list[TrialResult], features: pd.Index) -> tuple[pd
     )
 
 
-def shares_by_rank(permuted: list[TrialResult], repeats: int) -> Floats:
-    """The share of a shuffle's splits that chose its favourite feature, its second, and so on."""
-    panels = [result.markers for result in permuted if result.markers is not None]
-    shares = np.zeros(_RANKS_KEPT if panels else 0)
-    for start in range(0, len(panels), repeats):
-        counts = np.unique(np.concatenate(panels[start : start + repeats]), return_counts=True)[1]
-        shares[: len(counts)] += np.sort(counts)[::-1][:_RANKS_KEPT] / len(panels)
+def shares_by_rank(chosen: list[Ints], repeats: int) -> Floats:
+    """The share of a shuffle's splits that chose its favourite feature, its second, and so on.
+
+    `chosen` has, for each shuffle, the markers of all its splits together.
+    """
+    shares = np.zeros(_RANKS_KEPT if chosen else 0)
+    for markers in chosen[:_MOST_SHUFFLES]:
+        counts = np.sort(np.unique(markers, return_counts=True)[1])[::-1][:_RANKS_KEPT]
+        shares[: len(counts)] += counts / (repeats * min(len(chosen), _MOST_SHUFFLES))
     return shares
 
 

@@ -46,14 +46,21 @@ class Covariates:
 
     def added_value(self, labels: Labels, marker_scores: Floats) -> float:
         """The z statistic, which is standard normal if the markers add nothing."""
-        targets, basis = labels.outcome.targets(labels.y, labels.batches).T, self._basis(labels)
-        products = (
-            _residuals(targets, basis, labels) * _residuals(marker_scores, basis, labels)
-        ).sum(1)
+        targets = labels.outcome.targets(labels.y, labels.batches)
+        return float(self.added_values(labels, targets[None], marker_scores.T[None])[0])
+
+    def added_values(self, labels: Labels, targets: Floats, marker_scores: Floats) -> Floats:
+        """The same for several versions of both, which are versions x scores x samples."""
+        basis, n_samples = self._basis(labels), len(labels.y)
+        left, right = (
+            _residuals(part.reshape(-1, n_samples).T, basis, labels)
+            for part in (targets, marker_scores)
+        )
+        products = (left * right).reshape(n_samples, len(targets), -1).sum(axis=2)
         if labels.groups is not None:
-            products = np.bincount(labels.groups, products)
-        spread = np.linalg.norm(products)
-        return float(products.sum() / spread) if spread > _ROUNDING else 0.0
+            products = pd.DataFrame(products).groupby(labels.groups).sum().to_numpy()
+        spreads = np.linalg.norm(products, axis=0)
+        return products.sum(axis=0) / np.where(spreads > _ROUNDING, spreads, np.inf)
 
     def blocked(self, labels: Labels) -> Labels:
         """The labels with blocks of like risk as batches, so shuffles keep that risk's effect."""

@@ -11,25 +11,28 @@ import numpy as np
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
+from rocpanel.validation.effort import splits_in_a_turn
 from rocpanel.validation.trials.cohorts import cohorts_to_leave_out, leave_out
 from rocpanel.validation.trials.covariates import Covariates
 from rocpanel.validation.trials.learners import Learner, PanelLearner, Prediction, Predictor
+from rocpanel.validation.trials.shuffles import ShuffleBlock, run_block
 
 
 class TrialKind(IntEnum):
     OBSERVED = 0
     PERMUTED = 1
     BATCH_LEFT_OUT = 2
+    BLOCK = 3
 
 
-# The random stream that shuffles the labels, apart from those of the kinds of trial.
-_SHUFFLES = len(TrialKind)
+# The random streams that shuffle the labels and deal the splits, apart from those of the trials.
+_SHUFFLES, _TURNS = len(TrialKind), len(TrialKind) + 1
 
 
 class Trial(NamedTuple):
     kind: int
     split: int  # or the batch that is left out
-    permutation: int = 0
+    permutation: int = 0  # or the last of a block, counted from 1
 
 
 class Detail(msgspec.Struct, array_like=True):
@@ -45,7 +48,7 @@ class Detail(msgspec.Struct, array_like=True):
     baseline_within_batch_aucs: list[float]
 
 
-class TrialResult(msgspec.Struct, array_like=True):
+class TrialResult(msgspec.Struct, array_like=True, tag=True):
     """`statistic` is what the permutation test compares."""
 
     auc: float
@@ -54,6 +57,10 @@ class TrialResult(msgspec.Struct, array_like=True):
     statistic: float
     markers: np.ndarray | None
     detail: Detail | None = None
+
+
+Results = dict[Trial, TrialResult | ShuffleBlock]
+Finished = list[tuple[Trial, TrialResult | ShuffleBlock]]
 
 
 class _Split(NamedTuple):
@@ -67,14 +74,20 @@ class _Split(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
+    """`block` shuffles are worked out together. With 0, each is a trial that refits everything."""
+
     learner: Learner
     labels: Labels
     train_fraction: float
     seed: int
     baselines: dict[str, PanelLearner] = field(default_factory=dict)
     covariates: Covariates | None = None
+    block: int = 0
 
-    def run(self, trials: list[Trial]) -> list[tuple[Trial, TrialResult]]:
+    def run(self, trials: list[Trial]) -> Finished:
+        """The trials are all blocks, or none is."""
+        if trials[0].kind == TrialKind.BLOCK:
+            return [(trial, self._run_block(trial)) for trial in trials]
         # Each stage is done for all the trials before the next. A fit empties the processor's
         # caches, and the small steps around it take several times as long straight after one.
         shuffled = {
@@ -90,15 +103,16 @@ class Job:
         fits = [self.learner.fit(s.known, s.train, s.rng, s.in_full) for s in splits]
         return [(t, self._test(s, fit)) for t, s, fit in zip(trials, splits, fits, strict=True)]
 
-    def partition(
-        self, trial: Trial, labels: Labels, rng: np.random.Generator
-    ) -> tuple[Ints, Ints]:
+    def partition(self, trial: Trial, labels: Labels) -> tuple[Ints, Ints]:
         """Training and test rows."""
         if (cohorts := labels.design.cohorts) is not None:
             return leave_out(labels, cohorts.codes == self.left_out[trial.split])
         if trial.kind == TrialKind.BATCH_LEFT_OUT:
             return leave_out(labels, np.asarray(labels.batches) == trial.split)
-        training = labels.split(self.train_fraction, rng)
+        # The splits of one turn share a random order, and between them test every sample.
+        number, place = divmod(trial.split, splits_in_a_turn(self.train_fraction))
+        rng = np.random.default_rng([self.seed, _TURNS, *trial._replace(split=number)])
+        training = labels.split(self.train_fraction, rng, place)
         return training.nonzero()[0], (~training).nonzero()[0]
 
     @cached_property
@@ -117,9 +131,22 @@ class Job:
         rng = np.random.default_rng([self.seed, _SHUFFLES, number])
         return replace(self.labels, y=self._exchangeable.permuted(rng).y)
 
+    @cached_property
+    def _blind(self) -> Labels:
+        return self.labels.blind()
+
+    def _run_block(self, trial: Trial) -> ShuffleBlock:
+        assert isinstance(self.learner, PanelLearner)
+        number, last = divmod(trial.permutation - 1, self.block)
+        rng = np.random.default_rng([self.seed, _SHUFFLES, number])
+        donors = self._exchangeable.donors(rng, last + 1)
+        split = self.partition(trial._replace(permutation=0), self._blind)
+        given = self.learner, self.labels, self.covariates
+        return run_block(*given, donors, split, rng, in_full=not trial.split)
+
     def _split(self, trial: Trial, labels: Labels) -> _Split:
         rng = self.generator(trial)
-        train, test = self.partition(trial, labels, rng)
+        train, test = self.partition(trial, labels)
         known, truth = labels.take(train), labels.take(test)
         # Without groups every class is split apart, and so is on both sides.
         if labels.groups is not None and not (known.has_every_class() and truth.has_every_class()):

@@ -55,7 +55,7 @@ class PanelLearner:
         columns, calibration = fit.problem.columns[used], fit.calibration
         point, n_points = (fit.point, len(fit.path.coefficients)) if by_size else (0, 1)
 
-        ready = for_test_rows(fit, used, given)
+        ready = for_test_rows(fit.maker, fit.terms, fit.problem.candidates[used], given)
 
         def predict(test: Ints) -> Prediction:
             formula = ready(test)
@@ -84,5 +84,5 @@ class PanelLearner:
         with one_thread():
             fit = tune(self.matrix, train, labels, self.plan, rng)
         used, formula = fit.panel(fit.point)
-        formula = for_test_rows(fit, used, formula)(test)
+        formula = for_test_rows(fit.maker, fit.terms, fit.problem.candidates[used], formula)(test)
         return formula.scores(self.matrix.values(test, fit.problem.columns[used], formula))
