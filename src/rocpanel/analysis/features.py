@@ -9,12 +9,14 @@ import pandas as pd
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting import Task
 from rocpanel.model.columns import numeric_values
+from rocpanel.model.formula import Level
 from rocpanel.preprocess.level import look_logged
+from rocpanel.preprocess.survey import Survey
 from rocpanel.preprocess.terms import TermMaker
 from rocpanel.validation.statistics.scored import comparable_units
 
 FALSE_DISCOVERY_RATE = 0.05
-_MOST_SAMPLES, _MOST_FEATURES = 1500, 2000  # for the components, evenly spread
+_MOST_SAMPLES, _MOST_FEATURES = 1500, 2000  # evenly spread, for a level or the components
 _FEWEST_FEATURES = 3
 
 
@@ -32,13 +34,9 @@ def describe_features(task: Task, maker: TermMaker, selection_frequency: pd.Seri
     """A row a feature, with its values as the method sees them, the most significant first."""
     from scipy.stats import false_discovery_control  # a slow import
 
-    found, labels = maker.found, task.labels.take(maker.rows)
+    found, labels = _without_the_labels_help(maker.found), task.labels.take(maker.rows)
     classes, codes = labels.outcome.classes, np.array(labels.outcome.against_the_rest)
     is_case, units = labels.strata[:, None] == codes, comparable_units(labels)
-    # The labels helped to exempt some features from a table's rule, which would flatter their
-    # tests.
-    if (low := found.transforms.blank_is_low).mean() > 0.5:
-        found = replace(found, transforms=found.transforms._replace(blank_is_low=np.ones_like(low)))
     usable = np.flatnonzero(found.usable)
     # Fold changes need each cohort's own units, and are then averaged over the cohorts.
     cohorts = [own.found.values for own in maker.by_cohort.values()] or [found.values]
@@ -94,6 +92,25 @@ def principal_components(task: Task, maker: TermMaker) -> Components:
         points, table = np.r_[points, controls], table.reindex(range(len(rows) + len(controls)))
     table[["first", "second"]] = (points - centre) @ axes[:2].T
     return Components(table, spreads[:2] ** 2 / (spreads**2).sum())
+
+
+def _without_the_labels_help(found: Survey) -> Survey:
+    """With a level from all complete features, and blanks low in all if they are in most.
+
+    The labels helped to choose the panel's few references and its exceptions, which would flatter
+    the tests.
+    """
+    values, transforms, levels = found.values, found.transforms, []
+    for block, level in values.levels:
+        columns = _evenly(block.start + found.usable[block].nonzero()[0], _MOST_FEATURES)
+        raw = values.raw(columns)
+        whole = (np.isfinite(raw) & ((raw > 0) | (level.rule == "difference"))).all(axis=0)
+        if level.rule != "total" and whole.sum() > len(level.references):
+            level = Level(level.rule, columns[whole], np.median(raw[:, whole], axis=0))
+        levels.append((block, level))
+    if transforms.blank_is_low.mean() > 0.5:
+        transforms = transforms._replace(blank_is_low=np.ones_like(transforms.blank_is_low))
+    return replace(found, values=replace(values, levels=tuple(levels)), transforms=transforms)
 
 
 def _log2_fold_change(values: Floats, is_case: np.ndarray, logged: bool) -> Floats:
