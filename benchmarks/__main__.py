@@ -9,6 +9,7 @@ COMMANDS = {
     "accuracy": ["benchmarks.accuracy"],
     "validity": ["benchmarks.validity"],
     "survival": ["benchmarks.survival"],
+    "sites": ["benchmarks.sites"],
     "papers": ["benchmarks.papers"],
     "reading": ["benchmarks.reading"],
     "scale": ["benchmarks.speed", "scale"],

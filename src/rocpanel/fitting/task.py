@@ -66,7 +66,7 @@ class Task:
             formula=replace(formula, levels=levels),
             calibration=fit.calibration,
             record=self._record(fit, columns[formula.measured]),
-            profile=profile,
+            profile=profile.narrowed(fit.lasting_share),
             sites=dict(sorted(sites.items())),
         )
 

@@ -24,6 +24,7 @@ from rocpanel.preprocess.values import TrainingValues
 
 # Fewer controls than this in the top tail give too rough a target to select on.
 _FEWEST_TAIL_CONTROLS = 8
+_LEAST_LASTING = 0.1  # so that even a panel from noise has classes in the order of its scores
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,14 @@ class Fit:
     @property
     def terms(self) -> Terms:
         return self.problem.terms
+
+    @property
+    def lasting_share(self) -> float:
+        """How much of the classes' separation on the training scores holds in held-out ones."""
+        contrasts, z = self.maker.layout.contrasts[-1], self.terms.z[self.problem.candidates]
+        apparent = np.vdot(contrasts, self.path.coefficients[self.point].T @ z)
+        held_out = self.tuning.held_out[self.point] * self.tuning.sds[self.point][:, None]
+        return float(np.clip(np.vdot(contrasts, held_out) / (apparent + 1e-300), _LEAST_LASTING, 1))
 
     def cross_fitted_scores(self) -> Floats:
         """The score each training row got while held out, on the locked panel's scale."""

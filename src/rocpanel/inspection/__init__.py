@@ -56,7 +56,7 @@ def _candidate_labels(study: Study, two_valued: list[str]) -> dict[str, dict[str
 
 def _value_warnings(study: Study, matrix: np.ndarray, profile: Profile) -> Iterator[str]:
     """Gaps and totals are compared within each cohort, since cohorts may well differ in both."""
-    if study.design.cohorts is None or study.y is None:
+    if study.design.cohorts is None or study.cohorts is None or study.y is None:
         yield from (*gap_warnings(study, profile), *total_warnings(study, profile))
         return
     for name, rows in study.design.cohorts.members().items():
@@ -66,6 +66,14 @@ def _value_warnings(study: Study, matrix: np.ndarray, profile: Profile) -> Itera
         )
         for warning in (*gap_warnings(own, values), *total_warnings(own, values)):
             yield f"Cohort {name!r}: {warning}"
+    if study.groups is not None:
+        spread = study.cohorts.groupby(study.groups.to_numpy()).nunique()
+        if len(both := spread.index[spread > 1]):
+            yield (
+                f"More than one cohort has {counted(len(both), 'group')}, such as "
+                f"{listing(both[:3])}. They are left out of training wherever they are tested. If "
+                "each site numbers its own patients, make their ids differ."
+            )
     if (shared := measured_in_every_cohort(study)) is not None:
         lost = study.X.columns[: study.n_features][~shared]
         yield (
@@ -143,6 +151,7 @@ def inspect_study(study: Study) -> Inspection:
         n_constant=int((~profile.varies).sum()),
         n_groups=None if study.groups is None else int(study.groups.nunique()),
         n_batches=None if study.batches is None else int(study.batches.nunique()),
+        n_cohorts=None if study.cohorts is None else int(study.cohorts.nunique()),
         covariates=study.covariates,
         class_counts=class_counts,
         outcome=study.outcome,

@@ -60,6 +60,7 @@ class Inspection:
     n_constant: int
     n_groups: int | None
     n_batches: int | None
+    n_cohorts: int | None
     covariates: tuple[str, ...]
     class_counts: dict[str, int]
     outcome: Outcome | None
@@ -81,6 +82,7 @@ class Inspection:
     def __str__(self) -> str:
         design = [f" in {counted(self.n_groups, 'group')}"] if self.n_groups else []
         design += [f", {self.n_batches:,} batches"] if self.n_batches else []
+        design += [f", {counted(self.n_cohorts, 'cohort')}"] if self.n_cohorts else []
         constant = f", of which {self.n_constant:,} constant or empty" if self.n_constant else ""
         by_class = ", ".join(
             f"{name} {_percent(share)}" for name, share in self.missing_by_class.items()

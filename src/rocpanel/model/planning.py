@@ -64,7 +64,8 @@ def plan_study(model: LockedPanel, **options: Any) -> StudyPlan:
     asked, record, outcome = _checked(PlanOptions(**options)), model.record, model.outcome
     if record is None or not record.expected:
         raise InputError(
-            "The model does not say how well it is expected to do, because it is from an older "
+            "The model does not say how well it is expected to do, because its markers were "
+            "changed, or it is from an older "
             "rocpanel or was never validated. Make it again with `rocpanel run`."
         )
     shares = np.isin(range(len(outcome.classes)), outcome.needed) * 1.0

@@ -54,6 +54,9 @@ class Scale(NamedTuple):
 class Profile:
     """What each class looked like in training, which a new site's samples are matched to.
 
+    The markers were chosen on those samples, so the classes are put only as far apart as held-out
+    samples were.
+
     Attributes
     ----------
     shares : ndarray of shape (n_classes,)
@@ -86,6 +89,20 @@ class Profile:
             residuals = terms - term_means[strata]
             covariance = residuals.T @ residuals / len(terms)
         return cls(np.mean(members, axis=1), means, sds, term_means, covariance)
+
+    def narrowed(self, share: float) -> Self:
+        """The classes only this `share` as far apart. What that takes away is then within them."""
+        away, term_away = (means - self.shares @ means for means in (self.means, self.term_means))
+        lost, covariance = (1 - share**2) * self.shares, self.term_covariance
+        return replace(
+            self,
+            means=self.means - (1 - share) * away,
+            sds=np.sqrt(self.sds**2 + lost @ away**2),
+            term_means=self.term_means - (1 - share) * term_away,
+            term_covariance=None
+            if covariance is None
+            else covariance + (term_away.T * lost) @ term_away,
+        )
 
     def on(self, scale: Scale) -> Self:
         return replace(self, means=scale.of(self.means), sds=scale.slopes * self.sds)

@@ -29,7 +29,7 @@ class Transfer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     notes : tuple of str
         All of this in words.
     fingerprint : Fingerprint or None
-        Of the labelled reference samples.
+        Of the reference samples whose labels the model has seen.
     """
 
     source: str

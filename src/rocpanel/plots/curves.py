@@ -15,6 +15,7 @@ from rocpanel.validation import Evaluation
 _GRID = np.linspace(0, 1, 201).round(12)
 _MOST_CORNERS = 1000
 _CUT_OFF: Style = DOT | {"color": colour(1), "markersize": 4.5}
+_MOST_COHORTS = 6  # that get a curve each
 _WHISKER: Style = {"color": colour(1), "linewidth": 0.9}
 
 
@@ -24,10 +25,15 @@ def roc_curve(result: Validated | Evaluation) -> Chart:
     For a validation it is the mean held-out sensitivity at each specificity, in a band that holds
     90% of the splits. It starts at the highest specificity that a test set can measure. Unordered
     classes have a curve each against the rest, and ordered ones one for each pair of neighbours.
+    A few cohorts that were left out have a curve each.
     """
     found = validation_of(result)
     by_test_set = required(found.predictions.contrasts or None, "samples on both sides")
     curves = [_curve(contrasts) for contrasts in zip(*by_test_set, strict=True)]
+    cohorts = getattr(found, "cohorts", None)
+    if cohorts and len(curves) == 1 and len(by_test_set) == len(cohorts.left_out) <= _MOST_COHORTS:
+        each = zip(by_test_set, cohorts.left_out.index, strict=True)
+        curves = [_curve((own._replace(name=name),)) for (own,), name in each]
     data = pd.concat(curves, ignore_index=True)
 
     alone, averaged = len(curves) == 1, len(by_test_set) > 1

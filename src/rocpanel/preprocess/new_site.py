@@ -5,7 +5,6 @@ the same mix of classes. `transfer` and the test on a cohort that was left out b
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -120,13 +119,17 @@ def _find_levels(
     usable = (summary.nonzero > 1) & (summary.sds > 0)
     levels, level_of = list[Level](), np.full(len(measured), -1)
     for terms, features in pools or [Pool(measured, np.arange(len(usable)))]:
-        asked = features[usable[features]], layout
-        with suppress(InputError):  # too few references were measured, so there is no level
-            if found := find_level(
-                site, summary, *asked, "median" if pools else "auto", counts, log
-            ):
-                level_of[terms] = len(levels)
-                levels.append(found.level)
+        features, level = features[usable[features]], None
+        try:
+            found = find_level(
+                site, summary, features, layout, "median" if pools else "auto", counts, log
+            )
+            level = found.level if found else None
+        except InputError:  # they are logs, and too few are steady to choose among
+            level = Level("difference", features, summary.means[features])
+        if level:
+            level_of[terms] = len(levels)
+            levels.append(level)
     return tuple(levels), level_of
 
 
@@ -149,36 +152,57 @@ class Moments(NamedTuple):
 
 
 def match_scale(site: Readings, formula: Formula, training: Moments, known: Ints) -> Scale:
-    """`known` is each sample's class, or UNLABELLED.
+    """`known` is each sample's class, or UNLABELLED."""
+    offsets, slopes, _ = match_moments(
+        site.values, training, known, (formula.weights / formula.spreads).T
+    )
+    # Where a marker never varies in the reference, any other value is taken as extreme.
+    constant = np.where(formula.squashed, 1e-9 * np.abs(offsets) + 1 / FLAT, FLAT)
+    constant[np.isnan(site.values).all(axis=0)] = FLAT
+    centres = np.where(slopes, 0.0, _mixes(known, training.shares).mean(axis=0) @ training.means)
+    slopes = np.where(formula.measured, np.where(slopes, slopes, constant), 1.0)
+    offsets = np.where(formula.measured, offsets - slopes * centres, 0.0)
+    return Scale(site.levels, site.level_of, site.transforms, offsets, slopes)
+
+
+def match_moments(
+    values: Floats, training: Moments, known: Ints, towards_scores: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Each column's offset and slope, which is 0 if it is constant; and each sample's mix.
 
     Unlabelled samples alone are taken to be in the training mix. Beside labelled ones, their mix
-    is the one that explains how far their scores lie from those.
+    is the one that explains how far their scores lie from those. It is not kept between 0 and 1,
+    so that the labelled samples' scores come out where they were in training.
     """
-    values, measured, unlabelled = site.values, formula.measured, known == UNLABELLED
-    seen = ~np.isnan(values)
-    observed, counts = summary_of(values), np.maximum(seen.sum(axis=0), 1)
-    sds = observed.sds * np.sqrt(counts / np.maximum(counts - 1, 1))
-    varies = sds > 1e-13 * np.abs(observed.means)
-    # Where a marker never varies in the reference, any other value is taken as extreme.
-    if_constant = np.where(formula.squashed, 1e-9 * np.abs(observed.means) + 1 / FLAT, FLAT)
-    mixes = np.where(unlabelled[:, None], training.shares, np.eye(len(training.shares))[known])
+    seen, unlabelled, observed = ~np.isnan(values), known == UNLABELLED, summary_of(values)
+    counts = np.maximum(observed.counts, 1)
+    # The spread of new samples around the estimated mean, which has an error of its own.
+    sds = observed.sds * np.sqrt((counts + 1) / np.maximum(counts - 1, 1))
+    sds[sds <= 1e-13 * np.abs(observed.means)] = 0.0
+    mixes = _mixes(known, training.shares)
     for _ in range(_ROUNDS):
         possible = mixes.clip(0) / mixes.clip(0).sum(axis=1, keepdims=True)
         shares = possible.T @ seen / counts
-        away = training.means - (shares * training.means).sum(axis=0)
-        expected = np.sqrt((shares * (training.sds**2 + away**2)).sum(axis=0))
-        slopes = np.where(
-            varies & (expected > 0), sds / np.where(expected, expected, 1), if_constant
-        )
+        # A marker that was constant in these classes in training is scaled by all of them.
+        expected = _sds(training, shares)
+        expected = np.where(expected, expected, _sds(training, training.shares[:, None]))
+        slopes = sds / np.where(expected, expected, np.inf)
         offsets = observed.means - slopes * (mixes.T @ seen / counts * training.means).sum(axis=0)
         if unlabelled.all() or not unlabelled.any():
             break
-        errors = np.where(seen, (values - offsets) / slopes - mixes @ training.means, 0.0)
+        errors = (values - offsets) / np.where(slopes, slopes, np.inf) - mixes @ training.means
+        errors = np.where(seen & (slopes > 0), errors, 0.0)
         gap = errors[unlabelled].mean(axis=0) - errors[~unlabelled].mean(axis=0)
-        towards_scores = (formula.weights * varies / formula.spreads).T
-        effects = (training.means - training.means.mean(axis=0)) @ towards_scores
+        effects = (training.means - training.means.mean(axis=0)) * (slopes > 0) @ towards_scores
         mixes[unlabelled] += np.linalg.lstsq(effects.T, gap @ towards_scores, rcond=1e-6)[0]
-    slopes[~seen.any(axis=0)] = FLAT
-    offsets[~seen.any(axis=0)] = 0.0
-    offsets, slopes = np.where(measured, offsets, 0.0), np.where(measured, slopes, 1.0)
-    return Scale(site.levels, site.level_of, site.transforms, offsets, slopes)
+    return offsets, slopes, mixes
+
+
+def _mixes(known: Ints, shares: Floats) -> Floats:
+    return np.where(known[:, None] == UNLABELLED, shares, np.eye(len(shares))[known])
+
+
+def _sds(training: Moments, shares: Floats) -> Floats:
+    """Of each column, where the classes have these shares."""
+    away = training.means - (shares * training.means).sum(axis=0)
+    return np.sqrt((shares * (training.sds**2 + away**2)).sum(axis=0))

@@ -34,14 +34,14 @@ def score_moments(panel: LockedPanel) -> tuple[Floats, float]:
     """The first score's mean in each class in training, and its SD within them."""
     weights = panel.formula.weights[0]
     return profile_of(panel).term_means @ weights, float(
-        weights @ _covariance(panel) @ weights
+        weights @ covariance_of(panel) @ weights
     ) ** 0.5
 
 
 def with_stand_in(panel: LockedPanel, old: int, name: str, correlation: float) -> LockedPanel:
     """One more marker, of no weight yet, that goes with the classes only by way of term `old`."""
     panel = _with_terms(panel, np.r_[: len(panel.terms), old])
-    formula, profile, covariance = panel.formula, profile_of(panel), _covariance(panel)
+    formula, profile, covariance = panel.formula, profile_of(panel), covariance_of(panel)
 
     def diluted(means: Floats, variances: Floats, centre: float) -> tuple[Floats, Floats]:
         total = profile.shares @ (variances + (means - profile.shares @ means) ** 2)
@@ -67,7 +67,7 @@ def without(panel: LockedPanel, gone: Flags) -> LockedPanel:
 
     For normal markers those are the best weights, and a unit of score keeps its odds.
     """
-    covariance, weights, kept = _covariance(panel), panel.formula.weights, np.flatnonzero(~gone)
+    covariance, weights, kept = covariance_of(panel), panel.formula.weights, np.flatnonzero(~gone)
     among_kept = covariance[np.ix_(kept, kept)]
     among_kept += np.diag(_JITTER * among_kept.diagonal() + 1e-12)
     predicted = np.linalg.solve(among_kept, covariance[np.ix_(kept, gone)]).T
@@ -100,7 +100,7 @@ def mirrored(panel: LockedPanel) -> LockedPanel:
         profile,
         means=signs * profile.means,
         term_means=signs * profile.term_means,
-        term_covariance=np.outer(signs, signs) * _covariance(panel),
+        term_covariance=np.outer(signs, signs) * covariance_of(panel),
     )
     terms = (
         replace(t, mean=sign * t.mean) for t, sign in zip(panel.terms, signs.tolist(), strict=True)
@@ -131,7 +131,7 @@ def guessed_profile(panel: LockedPanel, correlations: Floats) -> Profile:
     return Profile(shares, formula.centres + offsets, class_sds, term_means, covariance)
 
 
-def _covariance(panel: LockedPanel) -> Floats:
+def covariance_of(panel: LockedPanel) -> Floats:
     """A copy. The terms of a panel too large to keep theirs are taken to be independent."""
     profile, formula = profile_of(panel), panel.formula
     if profile.term_covariance is not None:
@@ -144,7 +144,7 @@ def _with_terms(panel: LockedPanel, places: Ints) -> LockedPanel:
     """A copy with these terms, of which some may repeat."""
     formula, profile = panel.formula, profile_of(panel)
     by_class = (part[:, places] for part in (profile.means, profile.sds, profile.term_means))
-    profile = Profile(profile.shares, *by_class, _covariance(panel)[np.ix_(places, places)])  # type: ignore[call-arg]
+    profile = Profile(profile.shares, *by_class, covariance_of(panel)[np.ix_(places, places)])  # type: ignore[call-arg]
     by_term = ("level_of", "measured", "squashed", "centres", "spreads")
     formula = replace(
         formula,

@@ -26,6 +26,7 @@ from rocpanel.options.declaring import documented
 from rocpanel.options.transfer import TransferOptions
 from rocpanel.preprocess.new_site import UNLABELLED, Habits, Moments, Readings, match_scale
 from rocpanel.sites import editing
+from rocpanel.sites.adapting import adapted
 from rocpanel.sites.assay import Assay, replacements
 from rocpanel.sites.reference import Reference
 from rocpanel.sites.refitting import FEWEST_TO_REFIT, Refit, refit
@@ -77,9 +78,10 @@ def transfer(
 
     panel, habits, is_blind = _edited(source, replaced, assay, samples, can_refit)
     site = assay.read(panel, habits)
-    _check_markers(panel, site)
+    _check_markers(panel, site, assay)
     moved = _on_site(panel, site, samples.known, assay)
     values = moved.values(assay.table)
+    moved = adapted(moved, moved.formula.terms(values), samples.known)
     fitted = None
     if can_refit:
         fitted = refit(
@@ -103,7 +105,7 @@ def transfer(
         replaced=replaced,
         cut_off_interval=None if interval is None else (float(interval[0]), float(interval[1])),
         notes=notes,
-        fingerprint=_fingerprint(moved, assay, samples),
+        fingerprint=_fingerprint(source, moved, assay, samples),
     )
     if not can_refit and (samples.known == UNLABELLED).all():
         warnings.warn(_assumed_mix(moved), PanelWarning, stacklevel=2)
@@ -169,10 +171,12 @@ def _unknown_substitute(panel: LockedPanel, old: str, new: str) -> InputError:
     )
 
 
-def _check_markers(panel: LockedPanel, site: Readings) -> None:
+def _check_markers(panel: LockedPanel, site: Readings, assay: Assay) -> None:
     markers = pd.DataFrame(site.values[:, panel.formula.measured], columns=panel.markers)
     distinct = markers.nunique()
-    if len(empty := distinct.index[distinct == 0]) or distinct.max() < 2:
+    # Markers may well be absent from every control, if some feature shows that the assay ran.
+    nothing_varies = distinct.max() < 2 and assay.features.nunique().max() < 2
+    if len(empty := distinct.index[distinct == 0]) or nothing_varies:
         raise InputError(
             f"The reference has no values, or always the same, for "
             f"{listing(empty if len(empty) else distinct.index)}. Add samples, or for a marker "
@@ -220,7 +224,8 @@ def _resampled(
             )
         else:
             other = _on_site(panel, replace(site, values=site.values[rows]), samples.known[rows])
-            own = other.formula.scores(values)
+            other = adapted(other, other.formula.terms(values[rows]), samples.known[rows])
+            own, calibration = other.formula.scores(values), other.calibration
         changed += np.mean(calibration.calls(own) != calls) / _RESAMPLES
         if calibration.cut_off is not None and own.std() > 0:
             distance = (calibration.cut_off - own.mean()) / own.std()
@@ -289,10 +294,17 @@ def _notes(
     yield doubt
 
 
-def _fingerprint(panel: LockedPanel, assay: Assay, samples: Reference) -> Fingerprint | None:
-    if not samples.labelled.any():
+def _fingerprint(
+    source: LockedPanel, panel: LockedPanel, assay: Assay, samples: Reference
+) -> Fingerprint | None:
+    """Training samples count too, since without a marker that was dropped they would be unknown."""
+    used = samples.labelled
+    if source.record is not None and source.markers != panel.markers:
+        markers = assay.features.reindex(columns=source.markers)
+        used = used | source.record.fingerprint.recognise(markers, assay.features)
+    if not used.any():
         return None
     others = assay.features.columns.difference(panel.columns)[:_MOST_WITNESSES]
     names = list(dict.fromkeys([*panel.markers, *panel.references[:_MOST_WITNESSES], *others]))
-    values = numeric_values(assay.features[names])[samples.labelled]
+    values = numeric_values(assay.features[names])[used]
     return Fingerprint.of(values, names, len(panel.markers))

@@ -30,5 +30,5 @@ def execute(call: Call) -> None:
         moved = transfer(model, study, **options)
     out = call.values["out"]
     save_file(out, encode_model(moved), call.inputs, call.force)
-    advice = "To see how well it does here, run `rocpanel evaluate` on other labelled samples."
+    advice = "To test it here, run `rocpanel evaluate` on patients whose labels it has never seen."
     terminal.result("\n".join(["", *moved.transfers[-1].notes, advice, "", f"Model: {out}"]))

@@ -1,0 +1,1 @@
+"""Panels at a site that they were not trained at."""
