@@ -81,6 +81,8 @@ def test_enough_labels_refit_the_weights_and_keep_the_rule_of_the_cut_off():
     assert moved.transfers[0].refitted == ("weights", "calibration", "cut_off")
     assert moved.formula.weights[0, moved.markers.index("g1")] < 0
     assert rates(moved, new, truth)[0] == pytest.approx(0.9, abs=0.04)
+    onward = transfer(moved, 3 * X[y == 0], y[y == 0])
+    assert rates(onward, 3 * new, truth) == pytest.approx(rates(moved, new, truth), abs=0.02)
     assert transfer(fitted, X[131:169], y[131:169]).transfers[0].refitted == ()
 
 

@@ -20,6 +20,7 @@ from rocpanel.model import LockedPanel
 from rocpanel.model.columns import numeric_values
 from rocpanel.model.fingerprint import Fingerprint
 from rocpanel.model.locked import locked
+from rocpanel.model.scales import Profile
 from rocpanel.model.storage import encode_model
 from rocpanel.model.transfers import Transfer
 from rocpanel.options.declaring import documented
@@ -34,6 +35,10 @@ from rocpanel.study import Study
 
 _RESAMPLES = 200
 _MOST_WITNESSES = 50
+_REVISED = (
+    "How the reference's classes differ also revised the weights. That assumes that all of its "
+    "samples, labelled or not, were handled alike."
+)
 
 
 @documented(TransferOptions)
@@ -81,13 +86,12 @@ def transfer(
     _check_markers(panel, site, assay)
     moved = _on_site(panel, site, samples.known, assay)
     values = moved.values(assay.table)
-    moved = adapted(moved, moved.formula.terms(values), samples.known)
-    fitted = None
+    terms, fitted = moved.formula.terms(values), None
     if can_refit:
-        fitted = refit(
-            moved, moved.formula.terms(values)[samples.labelled], samples.labels, is_blind
-        )
-        moved = fitted.panel
+        fitted = refit(moved, terms[samples.labelled], samples.labels, is_blind)
+        moved = _with_own_profile(fitted.panel, site, terms, samples)
+    else:
+        moved = adapted(moved, terms, samples.known)
 
     cut_offs, changed = _resampled(panel, moved, fitted, site, samples, values)
     interval = None if np.isnan(cut_offs).all() else np.nanquantile(cut_offs, [0.025, 0.975])
@@ -96,6 +100,8 @@ def transfer(
     notes = *assay.notes, *_notes(source, moved, samples, replaced, refitted, interval, changed)
     if can_refit:
         notes += tuple(moved.outcome.cautions(samples.labels.y, samples.study.source))
+    elif not np.array_equal(moved.formula.weights, panel.formula.weights):
+        notes += (_REVISED,)
     made = Transfer(
         source=hashlib.sha256(encode_model(source)).hexdigest(),
         reference=samples.study.source,
@@ -203,6 +209,17 @@ def _on_site(
         if assay is None
         else replace(moved, formula=replace(moved.formula, reading=assay.reading))
     )
+
+
+def _with_own_profile(
+    panel: LockedPanel, site: Readings, terms: Floats, samples: Reference
+) -> LockedPanel:
+    """After a refit, a later transfer must match this site's classes, and not those of training."""
+    if not panel.outcome.classes_are_fixed:
+        return panel
+    rows = samples.labelled
+    own = Profile.of(site.values[rows], terms[rows], samples.known[rows])
+    return replace(panel, profile=replace(own, shares=editing.profile_of(panel).shares))
 
 
 def _resampled(
