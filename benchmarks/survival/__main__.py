@@ -31,6 +31,8 @@ def accuracy() -> list[str]:
         f"over cohorts is {error:.3f}.",
         markdown_table(table, index=True),
         target_table([("Mean lead over the Cox lasso", lead, 0.005)], ".4f"),
+        "The three cohorts of breast_os, on three platforms, each left out in turn:",
+        markdown_table(cohorts.left_out(), index=True),
     ]
 
 

@@ -18,7 +18,7 @@ from benchmarks.cohorts import (
     make_splits,
 )
 from benchmarks.peers.workers import CACHE, worker_for
-from rocpanel import SurvivalPanel, roc
+from rocpanel import SurvivalPanel, read_study, roc, validate
 
 SCRIPT = Path(__file__).with_name("cox_peers.R")
 SIZES = (3, 5, 10)
@@ -67,6 +67,16 @@ def concordances(name: str, n_splits: int) -> np.ndarray:
         scores += list(_lasso_scores(name, train, SCRIPT.read_text())[:, test])
         found.append([roc.concordance(y["event"][test], y["time"][test], s) for s in scores])
     return np.reshape(found, (n_splits, 2, len(SIZES)))
+
+
+def left_out() -> pd.DataFrame:
+    """The default panel on each cohort of breast_os, when it was chosen on the other two."""
+    path = data_folder() / "cohorts" / "breast_os.csv.gz"
+    study = read_study(path, time="time", event="event", cohort="meta_cohort")
+    result = validate(SurvivalPanel(), study, n_permutations=0, n_jobs=1, progress=False)
+    table = result.cohorts.left_out[["auc", "auc_low", "auc_high"]].copy()
+    table.loc["**mean**"] = result.auc, *result.auc_interval
+    return table.set_axis(["concordance", "95% from", "to"], axis=1)
 
 
 def fit_seconds(name: str) -> dict[str, float]:

@@ -95,7 +95,15 @@ def test_cohorts_are_left_out_and_the_panel_moves_to_a_new_assay(rocpanel):
     assert "same unit" in rocpanel(f"evaluate blind.json days.csv {OUTCOME} --out days").err
 
 
-@pytest.mark.parametrize("option", ["--method ptifs", "--specificity 0.9", "--prevalence 0.1"])
+def test_a_study_with_no_censoring_runs_by_tgdr(rocpanel):
+    write("all.csv", 1, 90, censored=0)
+    assert rocpanel(f"run all.csv {OUTCOME} --batch site --method tgdr --out run").status == 0
+    assert summary("run")["n_events"] == 90 and summary("run")["batches"]["within_auc"] > 0.65
+    write("other.csv", 2)
+    assert "as much at risk" in rocpanel("transfer run/model.json other.csv --out moved.json").out
+
+
+@pytest.mark.parametrize("option", ["--method ptifs", "--specificity 0.9", "--cut-off probability"])
 def test_options_for_classes_are_refused(refused, option):
     write("first.csv", 1)
     assert "not for a time to an event" in refused(f"run first.csv {OUTCOME} {option} --out run")

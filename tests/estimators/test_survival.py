@@ -53,6 +53,12 @@ def test_what_predicts_only_censoring_or_the_batch_is_not_chosen():
     assert abs(panel.coef_[3]) < abs(panel.coef_[2]) / 3
 
 
+def test_a_large_study_reaches_the_true_concordance():
+    values, y = proportional_hazards(50_000, 4, random_state=0)
+    best = roc.concordance(y["event"], y["time"], values[:, :3] @ [1, -1, 1])
+    assert SurvivalPanel(max_markers=3).fit(values, y).score(values, y) > best - 0.005
+
+
 def test_the_lasso_baseline_solves_the_stratified_cox_lasso():
     study = SurvivalPanel().prepare(X, Y, batches=np.arange(240) % 3).study
     task = LassoClassifier(max_markers=6).prepare(study)
@@ -102,6 +108,7 @@ def test_what_is_no_follow_up_is_refused():
         "structured array": lambda: SurvivalPanel().fit(X, Y["time"]),
         "boolean event": lambda: SurvivalPanel().fit(X, Y[["time", "event"]]),
         "time itself, as 'x40'": lambda: SurvivalPanel().fit(np.c_[X, 12 * Y["time"]], Y),
+        "No batch holds an event and": lambda: SurvivalPanel().fit(X, Y, batches=range(240)),
         "Too few events": lambda: validate(SurvivalPanel(), X, few),
         "not for a time": lambda: validate(LogisticRegression(), study),
     }.items():

@@ -131,6 +131,8 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
     def _call_rule(self, outcome: Outcome, label_values: LabelValues) -> CallRule:
         if self.cut_off not in ("balanced", "probability"):
             raise InputError(f"cut_off must be 'balanced' or 'probability', not {self.cut_off!r}.")
+        if self.cut_off == "probability":
+            outcome.require_classes("That cut-off")
         rule = CallRule(self.cut_off, self.specificity, self.sensitivity, self.prevalence)
         for name in ("specificity", "sensitivity", "prevalence"):
             if getattr(rule, name) is not None:

@@ -93,8 +93,11 @@ class Labels:
 
     def has_a_comparison(self) -> bool:
         """Whether some batch holds enough classes for anything to be compared within it."""
-        cells = np.unique(np.c_[self.batches, self.strata], axis=0)
-        return bool(np.bincount(cells[:, 0]).max() >= self.outcome.classes_in_a_comparison)
+        assert self.batches is not None
+        counts = np.zeros((self.batches.max() + 1, len(self.outcome.classes)), dtype=int)
+        np.add.at(counts, (self.batches, self.strata), 1)
+        enough = np.count_nonzero(counts, axis=1) >= self.outcome.classes_in_a_comparison
+        return bool(self.outcome.information(counts)[enough].any())
 
     def require_comparable_batches(self) -> None:
         if self.batches is None:
@@ -102,11 +105,10 @@ class Labels:
         if (n_batches := self.batches.max() + 1) > _MOST_BATCHES:
             raise InputError(f"There are {n_batches} batches; the limit is {_MOST_BATCHES}.")
         if not self.has_a_comparison():
-            needed = self.outcome.classes_in_a_comparison
             raise InputError(
-                f"No batch holds {needed} classes, so a batch effect cannot be told from the "
-                "disease. No analysis can mend that: measure some samples of each class in the "
-                "same batch."
+                f"No batch holds {self.outcome.a_comparison}, so a batch effect cannot be told "
+                "from the disease. No analysis can mend that: measure some samples of each class "
+                "in the same batch."
             )
 
     def _shuffled_units(self, rng: np.random.Generator) -> Ints:

@@ -79,6 +79,8 @@ class Profile:
     def of(cls, values: Floats, terms: Floats, strata: Ints) -> Self:
         """From the transformed `values` and the `terms` of the training samples."""
         members = [strata == code for code in range(strata.max() + 1)]
+        shares = np.mean(members, axis=1)
+        members = [own if own.any() else ~own for own in members]  # an empty class is like the rest
         observed = np.ma.masked_invalid(values)
         means = np.array([observed[own].mean(axis=0).filled(np.nan) for own in members])
         sds = np.array([observed[own].std(axis=0).filled(0.0) for own in members])
@@ -88,7 +90,7 @@ class Profile:
         if terms.shape[1] <= _MOST_COVARIED_TERMS:
             residuals = terms - term_means[strata]
             covariance = residuals.T @ residuals / len(terms)
-        return cls(np.mean(members, axis=1), means, sds, term_means, covariance)
+        return cls(shares, means, sds, term_means, covariance)
 
     def narrowed(self, share: float) -> Self:
         """The classes only this `share` as far apart. What that takes away is then within them."""

@@ -338,8 +338,12 @@ class Outcome(ABC):
         """The classes and their sizes, in a line."""
         return class_sizes(dict(zip(self.classes, counts, strict=True)))
 
+    @property
+    def a_comparison(self) -> str:
+        return f"{self.classes_in_a_comparison} classes"
+
     def too_few_to_compare(self, fewest: int) -> str:
-        return f"fewer than {self.classes_in_a_comparison} classes of at least {fewest} samples"
+        return f"fewer than {self.a_comparison} of at least {fewest} samples"
 
     def cautions(self, y: np.ndarray, source: str) -> list[str]:
         """What needs a second look in a cohort's outcomes, beside the others' or the model's."""

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from rocpanel import roc
@@ -307,6 +306,10 @@ class Survival(Outcome):
     def tally(self, counts: Ints) -> str:
         return f"{counted(int(counts[1]), 'event')}, {counts[0]:,} censored"
 
+    @property
+    def a_comparison(self) -> str:
+        return "an event and another sample"
+
     def too_few_to_compare(self, fewest: int) -> str:
         return f"fewer than {fewest} events"
 
@@ -362,8 +365,8 @@ def _round_horizon(event: Flags, time: Floats) -> float:
     first = time[event].min()
     wanted = float(max(np.fmin(median, np.quantile(time, _LATEST_HORIZON)), first)) or 1.0
     power = math.floor(math.log10(wanted))
-    rounds = pd.Series(
-        [float(f"{r}e{p}") for p in range(power - 1, power + 2) for r in _ROUND_NUMBERS]
+    rounds = np.array(
+        [float(f"{r}e{p}") for p in (power - 1, power, power + 1) for r in _ROUND_NUMBERS]
     )
     usable = rounds[(rounds >= first) & (rounds < time.max())]
     return float(

@@ -143,7 +143,7 @@ class TermMaker:
     def _subtype_onsets(self, z: Floats, n_candidates: int) -> Floats:
         """Where each marker of a subtype leaves the controls' range; minus infinity for others."""
         onsets, contrasts = np.full(len(z), -np.inf), self.layout.contrasts[-1]
-        if len(contrasts) == 1:
+        if len(contrasts) == 1 and self.layout.outcome.classes_are_fixed:  # so there are controls
             fewest_far = _FEWEST_FAR * len(self.rows) * self.layout.per_unit(-1) ** 0.5
             _find_subtypes(z[:n_candidates], contrasts[0] > 0, fewest_far, onsets)
         return onsets
