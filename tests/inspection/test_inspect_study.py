@@ -88,20 +88,10 @@ def test_gaps_that_follow_the_class_get_a_warning():
     assert "missing values differs by class: 0.0% in control" in warning
 
 
-def test_depth_that_follows_the_class_gets_a_warning_unless_counts_are_known():
-    random = np.random.default_rng(0)
-    deeper = random.poisson(100 * (1 + Y[:, None]), (60, 50))
-    assert "--counts yes" in inspect_study(study_of(deeper)).warnings[0]
-    assert not inspect_study(study_of(deeper, preprocessing={"counts": True})).warnings
-    assert not inspect_study(study_of(deeper + 0.5)).warnings
-    assert not inspect_study(study_of(random.poisson(100, (60, 50)))).warnings
-
-
 def test_the_tiled_profile_agrees_with_numpy():
     values = noise(9000, 70)
     values[values > 2] = np.nan
     profile = profile_values(values)
-    np.testing.assert_allclose(profile.totals, np.nansum(values, axis=1))
     np.testing.assert_allclose(profile.missing, np.isnan(values).mean(axis=1))
     assert (profile.scale.minimum, profile.scale.maximum) == (np.nanmin(values), np.nanmax(values))
     assert profile.scale.median == pytest.approx(np.nanmedian(values), abs=0.02)

@@ -6,8 +6,6 @@ import zipfile
 import h5py
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from rocpanel import InputError
 from rocpanel.readers import read_study
@@ -87,19 +85,16 @@ def test_a_long_table_that_would_be_nearly_all_gaps_is_refused(read):
 CELLS = ["", "id", "label", "case", "x", "1", "2.5", "1,5", "NA", '"', "#", "inf", "Total", "gene"]
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    st.integers(1, 4).flatmap(
-        lambda width: st.lists(st.lists(st.sampled_from(CELLS), min_size=width, max_size=width))
-    ),
-    st.sampled_from(",;\t "),
-    st.sampled_from(
-        [{}, {"case": "case"}, {"label": "label", "multiclass": True}, {"markers": "x"}]
-    ),
-)
-def test_any_text_gives_a_study_or_an_input_error(read, rows, separator, options):
-    with contextlib.suppress(InputError):
-        study = read("\n".join(separator.join(row) for row in rows), **options)
-        assert study.X.index.is_unique
-        assert study.X.columns.is_unique
-        assert not np.isinf(study.X.to_numpy()).any()
+def test_a_table_with_odd_cells_gives_a_sound_study_or_an_input_error(read):
+    rng, n_read = np.random.default_rng(0), 0
+    for _ in range(150):
+        body = [[f"s{i}", ("well", "case")[i % 2], f"{i}.5", str(7 * i)] for i in range(6)]
+        rows = np.array([["id", "label", "x", "y"], *body], dtype=object)
+        rows.put(rng.integers(rows.size, size=3), rng.choice(CELLS, 3))
+        options = rng.choice([{}, {"label": "label", "case": "case"}, {"markers": "x"}])
+        with contextlib.suppress(InputError):
+            study = read("\n".join(map(str(rng.choice([*",;\t "])).join, rows)), **options)
+            assert study.X.index.is_unique and study.X.columns.is_unique
+            assert not np.isinf(study.X.to_numpy()).any()
+            n_read += 1
+    assert 30 < n_read < 150

@@ -22,7 +22,7 @@ from tests.validation.studies import assert_identical, run, study
 distributed = pytest.importorskip("distributed")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Tracked(PanelLearner):
     """Notes each process that receives the matrix."""
 

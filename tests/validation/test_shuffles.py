@@ -88,7 +88,7 @@ def test_a_large_study_gets_few_splits_and_a_given_number_is_obeyed():
         labels = Labels(outcome_of(("a", "b")), np.arange(n) % 2)
         return effort_for(SplitOptions(**given), labels, n_features, False)[:3]
 
-    assert effort(40, 2000) == (200, 1000, 9)
+    assert effort(20, 2000) == (200, 1000, 9)
     assert effort(50_000, 3000) == (9, 200, 3)
     given = {"n_splits": 2, "n_permutations": 5000, "splits_per_permutation": 20}
     assert effort(50_000, 3000, **given) == (2, 5000, 20)

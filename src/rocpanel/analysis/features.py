@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.extmath import randomized_svd
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting import Task
@@ -12,12 +13,13 @@ from rocpanel.model.columns import numeric_values
 from rocpanel.model.formula import Level
 from rocpanel.preprocess.level import look_logged
 from rocpanel.preprocess.survey import Survey
-from rocpanel.preprocess.terms import TermMaker
+from rocpanel.preprocess.terms import TermMaker, Terms
 from rocpanel.validation.statistics.scored import comparable_units
 
 FALSE_DISCOVERY_RATE = 0.05
 _MOST_SAMPLES, _MOST_FEATURES = 1500, 2000  # evenly spread, for a level or the components
 _FEWEST_FEATURES = 3
+_SPARE_AXES = 30  # so that the first two come out right even where the next are nearly as long
 
 
 class Components(NamedTuple):
@@ -72,16 +74,16 @@ def principal_components(task: Task, maker: TermMaker) -> Components:
     if len(usable) < _FEWEST_FEATURES:
         return Components(pd.DataFrame(), np.empty(0))
     columns, rows = _evenly(usable, _MOST_FEATURES), _evenly(np.arange(len(study.X)), _MOST_SAMPLES)
-    terms = replace(maker, squash=True).make(columns)
-    formula = replace(maker, squash=True).formula(terms, np.arange(len(columns)), terms.gains[None])
-    points = (terms.z[:, maker.rows.argsort()[rows]].T + terms.offsets * terms.gains) / np.where(
-        terms.gains, terms.gains, 1
-    )
+    maker, places = maker.squashing(True), maker.rows.argsort()[rows]
+    terms = Terms.joined([replace(t, z=t.z[:, places]) for t in maker.make_by_tile(columns)])
+    formula = maker.formula(terms, np.arange(len(columns)), terms.gains[None])
+    points = terms.z.T / np.where(terms.gains, terms.gains, 1) + terms.offsets
     table = pd.DataFrame({"class": np.array(study.classes, dtype=object)[study.strata[rows]]})
     batches = task.labels.design.batches
     table["batch"] = None if batches is None else batches.values[rows]
     centre = points.mean(axis=0)
-    _, spreads, axes = np.linalg.svd(points - centre, full_matrices=False)
+    _, spreads, axes = randomized_svd(points - centre, 2, n_oversamples=_SPARE_AXES, random_state=0)
+    shares = spreads**2 / ((points - centre) ** 2).sum()
     if study.quality_controls is not None and not maker.by_cohort:
         raw = numeric_values(study.quality_controls.reindex(columns=task.names.features))
         controls = formula.terms(
@@ -91,7 +93,7 @@ def principal_components(task: Task, maker: TermMaker) -> Components:
         )
         points, table = np.r_[points, controls], table.reindex(range(len(rows) + len(controls)))
     table[["first", "second"]] = (points - centre) @ axes[:2].T
-    return Components(table, spreads[:2] ** 2 / (spreads**2).sum())
+    return Components(table, shares)
 
 
 def _without_the_labels_help(found: Survey) -> Survey:

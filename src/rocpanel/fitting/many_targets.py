@@ -20,7 +20,6 @@ from rocpanel.preprocess.terms import TermMaker, Terms
 
 _USUAL_SIZE = 10
 _PER_MARKER = 3  # candidates that pass the screen
-_CELLS_AT_ONCE = 2**21
 # A correlation is known well enough from this many rows, whatever the size of the study.
 _MOST_ROWS = 300
 
@@ -49,11 +48,13 @@ class Panels:
         maker, terms = self.maker, self.terms
         z = np.zeros((len(terms.columns), len(rows)), dtype=np.float32)
         used = np.unique(self.candidates[self.weights.any(axis=2)])
-        for part in np.array_split(used, len(used) * len(rows) // _CELLS_AT_ONCE + 1):
-            formula = maker.formula(terms, part, np.zeros((1, len(part))))
-            formula = for_test_rows(maker, terms, part, formula)(rows)
-            made = formula.terms(maker.matrix.values(rows, terms.columns[part], formula))
-            z[part] = ((made - terms.offsets[part]) * terms.gains[part]).T
+        formula = maker.formula(terms, used, np.zeros((1, len(used))))
+        formula, start = for_test_rows(maker, terms, used, formula)(rows), 0
+        for made in maker.matrix.terms(rows, terms.columns[used], formula):
+            z[used, start : start + len(made)] = (
+                (made - terms.offsets[used]) * terms.gains[used]
+            ).T
+            start += len(made)
         return z
 
     def scores(self, values: Floats, markers_only: bool = False) -> Floats:

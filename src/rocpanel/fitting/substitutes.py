@@ -27,7 +27,7 @@ def find_substitutes(task: Task, markers: Ints, per_marker: int) -> pd.DataFrame
     markers = markers[:_MOST_MARKERS]
     rows = np.arange(len(task.labels.y))
     learned = learn_values(task.matrix, rows, task.labels, task.plan, np.random.default_rng(0))
-    maker, found = replace(learned, squash=False), learned.found
+    maker, found = learned.squashing(False), learned.found
     others = task.plan.choosable(found.usable, task.matrix)
     others[markers] = False
     columns = others.nonzero()[0]

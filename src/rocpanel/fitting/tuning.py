@@ -1,5 +1,6 @@
 """The one tuning loop: screen, run a method on every fold, choose a point, and calibrate it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -84,19 +85,43 @@ class Fit:
 
 def tune(matrix: Matrix, rows: Ints, labels: Labels, plan: Plan, rng: np.random.Generator) -> Fit:
     """Fit on `rows` of `matrix`, whose labels are `labels`. No other row is read."""
-    if plan.rule.sensitivity is not None:
-        return _tune_in_a_mirror(matrix, rows, labels, plan, rng)
-    method, maker = plan.method, learn_values(matrix, rows, labels, plan, rng)
-    eligible = eligible_features(maker, plan)
-    screen = method.screen(len(rows), int(np.count_nonzero(eligible)))
-    ranking = rank_features(maker.found, maker.layout, eligible, screen)
-    kept = ranking.best(screen.size)
+    return next(tune_each(matrix, rows, labels, [plan], rng))
+
+
+def tune_each(
+    matrix: Matrix, rows: Ints, labels: Labels, plans: list[Plan], rng: np.random.Generator
+) -> Iterator[Fit]:
+    """A fit for each plan. They share what they can: the folds, the transforms and the ranking.
+
+    Their options for the values must be the same, and so must their folds, if they have any.
+    """
+    makers: dict[bool, TermMaker] = {}
+    rankings: dict[tuple[bool, float, bytes], Ranking] = {}
+    for plan in plans:
+        if plan.rule.sensitivity is not None:
+            yield _tune_in_a_mirror(matrix, rows, labels, plan, rng)
+            continue
+        method = plan.method
+        if method.shared_scale not in makers:
+            folded = replace(plan, n_folds=max(each.n_folds for each in plans))
+            makers[method.shared_scale] = learn_values(matrix, rows, labels, folded, rng)
+        maker = makers[method.shared_scale].squashing(method.squash)
+        eligible = eligible_features(maker, plan)
+        screen = method.screen(len(rows), int(np.count_nonzero(eligible)))
+        if (key := (method.shared_scale, screen.pull, eligible.tobytes())) not in rankings:
+            rankings[key] = rank_features(maker.found, maker.layout, eligible, screen)
+        yield _tune(maker, plan, rankings[key], screen.size)
+
+
+def _tune(maker: TermMaker, plan: Plan, ranking: Ranking, n_screened: int | None) -> Fit:
+    method, eligible = plan.method, ranking.eligible
+    kept = ranking.best(n_screened)[0 if plan.n_folds else -1 :]
     for column in method.kept_columns():
         kept[:, column] = eligible[column]
 
     problems = _pose(maker, kept, plan, ranking)
     paths = [method.path(problem) for problem in problems]
-    if method.seeks_suppressors(len(rows)):
+    if method.seeks_suppressors(len(maker.rows)):
         suppressors = find_suppressors(maker, eligible & ~kept, problems, paths)
         if suppressors.any():
             del problems  # they hold the largest array
@@ -197,5 +222,5 @@ def _pose(maker: TermMaker, kept: Flags, plan: Plan, ranking: Ranking) -> list[P
     tail = _tail(maker.layout, plan.rule.specificity)
     return [
         Problem(terms, np.concatenate([forced, row.nonzero()[0]]), *shared, fold, tail)
-        for fold, row in enumerate(free)
+        for fold, row in enumerate(free, len(maker.layout.training) - len(free))
     ]

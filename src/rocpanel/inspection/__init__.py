@@ -6,7 +6,7 @@ import numpy as np
 
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import counted, listing
-from rocpanel.inspection.confounding import batch_warnings, gap_warnings, total_warnings
+from rocpanel.inspection.confounding import batch_warnings, gap_warnings
 from rocpanel.inspection.copies import (
     NearCopy,
     are_many,
@@ -55,16 +55,16 @@ def _candidate_labels(study: Study, two_valued: list[str]) -> dict[str, dict[str
 
 
 def _value_warnings(study: Study, matrix: np.ndarray, profile: Profile) -> Iterator[str]:
-    """Gaps and totals are compared within each cohort, since cohorts may well differ in both."""
+    """Gaps are compared within each cohort, since cohorts may well differ in them."""
     if study.design.cohorts is None or study.cohorts is None or study.y is None:
-        yield from (*gap_warnings(study, profile), *total_warnings(study, profile))
+        yield from gap_warnings(study, profile)
         return
     for name, rows in study.design.cohorts.members().items():
         own, values = (
             study.take(np.isin(np.arange(len(matrix)), rows)),
             profile_values(matrix[rows]),
         )
-        for warning in (*gap_warnings(own, values), *total_warnings(own, values)):
+        for warning in gap_warnings(own, values):
             yield f"Cohort {name!r}: {warning}"
     if study.groups is not None:
         spread = study.cohorts.groupby(study.groups.to_numpy()).nunique()

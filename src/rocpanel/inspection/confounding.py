@@ -1,4 +1,4 @@
-"""Things other than biology that differ between the classes: site, gaps and sequencing depth."""
+"""Things other than biology that differ between the classes: site and gaps."""
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,8 @@ from rocpanel.study import Factor, Study
 
 # A study in a hundred is flagged although its batches were assigned at random.
 _CONFOUNDED_BELOW_P = 0.01
-# These warnings need a difference that is both beyond chance and large enough to matter.
+# A warning needs a difference that is both beyond chance and large enough to matter.
 _LEAST_GAP_DIFFERENCE = 0.02
-_LEAST_TOTAL_RATIO = 1.1
-_FEWEST_COUNTED_FEATURES = 10
 
 
 def rank_test(values: np.ndarray, strata: Ints) -> float:
@@ -90,20 +88,4 @@ def gap_warnings(study: Study, profile: Profile) -> list[str]:
     return [
         f"The share of missing values differs by class: {shown}. If the classes were handled or "
         "measured differently, a panel may learn that and not the disease."
-    ]
-
-
-def total_warnings(study: Study, profile: Profile) -> list[str]:
-    counts_like = profile.scale.whole and profile.scale.minimum >= 0
-    many = len(profile.varies) >= _FEWEST_COUNTED_FEATURES
-    if study.y is None or "counts" in study.preprocessing or not counts_like or not many:
-        return []
-    y = study.strata
-    medians = pd.Series(profile.totals).groupby(y).median()
-    if medians.max() <= _LEAST_TOTAL_RATIO * medians.min() or rank_test(profile.totals, y) > 0.05:
-        return []
-    shown = ", ".join(f"{total:,.0f} in {study.classes[place]}" for place, total in medians.items())
-    return [
-        f"The values are whole numbers, and a sample's median total differs by class: {shown}. "
-        "If they are sequencing counts, give --counts yes, so that depth is not taken for disease."
     ]

@@ -1,4 +1,4 @@
-"""One pass over the matrix for its range, its gaps and its totals."""
+"""One pass over the matrix for its range and its gaps."""
 
 from dataclasses import dataclass
 
@@ -37,11 +37,10 @@ class Scale:
 
 @dataclass(frozen=True)
 class Profile:
-    """`missing` (a share) and `totals` are by sample; `varies` and `is_indicator` by feature."""
+    """`missing` is a share by sample; `varies` and `is_indicator` by feature."""
 
     scale: Scale
     missing: np.ndarray
-    totals: np.ndarray
     varies: np.ndarray
     is_indicator: np.ndarray
 
@@ -61,7 +60,7 @@ def covariate_gaps(study: Study) -> dict[str, int]:
 def profile_values(matrix: np.ndarray) -> Profile:
     height, width = matrix.shape
     low, high = np.full(width, np.nan), np.full(width, np.nan)
-    gaps, totals = np.zeros(height), np.zeros(height)
+    gaps = np.zeros(height)
     whole, zeros = np.ones(width, dtype=bool), 0
     # Tiles, so that a block stays in the cache whichever side is the long one.
     across = max(1, min(width, BLOCK_CELLS // 32))
@@ -77,7 +76,6 @@ def profile_values(matrix: np.ndarray) -> Profile:
             if gap.any():
                 gaps[rows] += gap.sum(axis=1)
                 block = np.where(gap, 0, block)
-            totals[rows] += block.sum(axis=1, dtype=float)
             if whole[columns].any():
                 whole[columns] &= (block == np.rint(block)).all(axis=0)
 
@@ -94,4 +92,4 @@ def profile_values(matrix: np.ndarray) -> Profile:
         whole=bool(whole.all()),
         zeros=zeros / max(1, matrix.size),
     )
-    return Profile(scale, gaps / max(1, width), totals, high > low, whole & (high - low == 1))
+    return Profile(scale, gaps / max(1, width), high > low, whole & (high - low == 1))

@@ -11,6 +11,7 @@ import numpy as np
 from rocpanel.common.arrays import Flags, Floats, Ints
 
 PER_MILLION = 1e6
+_LARGEST_SQUARABLE = 1e150
 LevelRule = Literal["ratio", "difference", "total"]
 
 
@@ -101,7 +102,8 @@ class Transforms(NamedTuple):
         return copy
 
     def log(self, values: Floats) -> Floats:
-        logged = self.knees > 0
+        if not (logged := self.knees > 0).any():
+            return values
         return np.where(logged, np.arcsinh(values / np.where(logged, self.knees, 1)), values)
 
     def unlog(self, values: Floats) -> Floats:
@@ -150,7 +152,8 @@ class Formula:
         """Samples x terms, from normalised `values`."""
         standard = (self.transforms.apply(values) - self.centres) / self.spreads
         standard[np.isnan(standard)] = 0
-        return np.where(self.squashed, standard / np.hypot(1, standard), standard)
+        tame = standard.clip(-_LARGEST_SQUARABLE, _LARGEST_SQUARABLE)
+        return np.where(self.squashed, tame / np.sqrt(1 + tame * tame), standard)
 
     def scores(self, values: Floats) -> Floats:
         """Samples x scores."""

@@ -5,7 +5,7 @@ standardised with the classes weighing alike, so that the cohort's mix of cases 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -69,6 +69,10 @@ class CohortTermMaker(TermMaker):
     @property
     def by_cohort(self) -> dict[str, TermMaker]:
         return {cohort.name: cohort.maker for cohort in self.cohorts}
+
+    def squashing(self, squash: bool) -> "CohortTermMaker":
+        own = (replace(cohort, maker=cohort.maker.squashing(squash)) for cohort in self.cohorts)
+        return replace(self, squash=squash, cohorts=tuple(own))
 
     def features(self, columns: Ints) -> Tile:
         tile = self.found.values.normalised(columns)

@@ -1,6 +1,6 @@
 """The numbers behind a table: measured features, and covariates with levels spelled out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, starmap
 
@@ -11,10 +11,13 @@ from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.model import Formula
 from rocpanel.model.columns import indicator, levels_of, numeric_values, term_label
+from rocpanel.model.formula import Reading
+from rocpanel.preprocess import passes
 from rocpanel.study import Schema, without_columns
 from rocpanel.study.schema import ColumnType
 
 _MOST_LEVELS = 50
+_CELLS_AT_ONCE, _FEWEST_ROWS_AT_ONCE = 2**16, 32
 # Up to this size a matrix is copied into the one layout that is compiled already. Past it, the
 # kernels are compiled for the layout that came, because a copy would double the memory.
 _LARGEST_COPY = 2**24
@@ -42,9 +45,15 @@ class Matrix:
         edges = accumulate(self.block_sizes or [self.n_features], initial=0)
         return tuple(starmap(range, pairwise(edges)))
 
+    def terms(self, rows: Ints, columns: Ints, formula: Formula) -> Iterator[Floats]:
+        """The formula's terms, for as many of the rows at a time as stay in the cache."""
+        step = max(_CELLS_AT_ONCE // max(len(columns), 1), _FEWEST_ROWS_AT_ONCE)
+        for start in range(0, len(rows), step):
+            yield formula.terms(self.values(rows[start : start + step], columns, formula))
+
     def values(self, rows: Ints, columns: Ints, formula: Formula) -> Floats:
         """The formula's `columns` for the given rows, normalised as it expects them."""
-        raw = self.features[rows[:, None], columns * formula.measured].astype(float, copy=False)
+        raw = passes.gather(read_only(self.features), rows, columns * formula.measured, *Reading())
         if not formula.measured.all():
             clinical = columns[~formula.measured] - self.n_features
             raw[:, ~formula.measured] = self.clinical[rows[:, None], clinical]

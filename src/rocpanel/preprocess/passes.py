@@ -11,6 +11,7 @@ from rocpanel.common.compiled import kernel, strict_kernel
 _LN2 = math.log(2)
 _SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
+_COLUMNS_AT_ONCE = 8
 
 
 class Summary(NamedTuple):
@@ -33,10 +34,15 @@ def gather(
 ) -> Floats:
     """The compiled twin of `Reading.apply`."""
     tile = np.empty((len(rows), len(columns)))
-    for i in range(len(rows)):
-        source, out = matrix[rows[i]], tile[i]
-        for j in range(len(columns)):
-            out[j] = source[np.uint64(columns[j])]
+    # Where columns are contiguous, a few of them at a time stay in the cache.
+    width = _COLUMNS_AT_ONCE if matrix.strides[0] < matrix.strides[1] else max(len(columns), 1)
+    for start in range(0, len(columns), width):
+        some = columns[start : start + width]
+        for i in range(len(rows)):
+            source, out = matrix[rows[i]], tile[i, start:]
+            for j in range(len(some)):
+                out[j] = source[np.uint64(some[j])]
+    for out in tile:
         for j in range(len(columns) if zero_is_missing else 0):
             out[j] = np.nan if zero_is_missing and out[j] == 0 else out[j]
         for j in range(len(columns) if floor > -np.inf or ceiling < np.inf else 0):

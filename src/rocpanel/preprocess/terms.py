@@ -4,8 +4,8 @@ This is the compiled twin of `Formula.terms`; a test holds the two together.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -54,6 +54,8 @@ class Terms:
 
     @classmethod
     def joined(cls, parts: list["Terms"]) -> "Terms":
+        if len(parts) == 1:
+            return parts[0]
         columns, z, transforms, *rest = zip(*(vars(part).values() for part in parts), strict=True)
         both = Transforms(*map(np.concatenate, zip(*transforms, strict=True)))
         return cls(np.concatenate(columns), np.concatenate(z), both, *map(np.concatenate, rest))
@@ -77,26 +79,34 @@ class TermMaker:
         """Where there are several cohorts, what was learned of each one's raw values."""
         return {}
 
+    def squashing(self, squash: bool) -> Self:
+        """The same transforms, for a method that does or does not squash its terms."""
+        return self if squash == self.squash else replace(self, squash=squash)
+
     def scales(self, columns: Ints, transforms: Transforms) -> Iterator[tuple[str, Scale]]:
         """And each one's scale for these columns. Covariates keep their `transforms`."""
         return iter(())
 
     def make(self, columns: Ints) -> Terms:
         """Terms for `columns` of the matrix, any covariates last."""
-        features = columns[columns < self.matrix.n_features]
-        z, start, learned = np.empty((len(columns), len(self.rows))), 0, []
-        tiles = map(self.features, self.found.values.tiles(features))
-        for tile, own, observed in chain(tiles, self._covariates(columns[len(features) :])):
-            z[start : start + tile.shape[1]], start = tile.T, start + tile.shape[1]
-            learned.append((*own, observed.means, observed.sds))
-        *parts, means, sds = map(np.concatenate, zip(*learned, strict=True))
-        transforms, n_squashed = Transforms(*parts), len(features) * self.squash
+        return Terms.joined(list(self.make_by_tile(columns)))
+
+    def make_by_tile(self, columns: Ints) -> Iterator[Terms]:
+        measured = columns < self.matrix.n_features
+        for part in self.found.values.tiles(columns[measured]):
+            yield self._standardised(part, self.features(part), self.squash)
+        for tile in self._covariates(columns[~measured]):
+            yield self._standardised(columns[~measured], tile, False)
+
+    def _standardised(self, columns: Ints, tile: Tile, squash: bool) -> Terms:
+        values, transforms, observed = tile
+        z, n_squashed = np.ascontiguousarray(values.T), len(columns) * squash
         onsets = self._subtype_onsets(z, n_squashed)
         for j in np.flatnonzero(onsets > transforms.limits):
             transforms.limits[j] = transforms.undetected[j] = onsets[j]
             z[j] = np.maximum(z[j], onsets[j])
         standardised = _standardise(z, self.layout.shares[-1], n_squashed)
-        return Terms(columns, z, transforms, means, sds, *standardised)
+        return Terms(columns, z, transforms, observed.means, observed.sds, *standardised)
 
     def formula(self, terms: Terms, chosen: Ints, coefficients: Floats) -> Formula:
         """The formula whose scores are `coefficients @ z[chosen]`, up to a constant."""

@@ -35,7 +35,7 @@ def rank_tests(
     values: Floats, contrasts: Floats | Flags, batches: Ints | None, groups: Ints | None
 ) -> RankTests:
     """Whether the ranks of each column go with a contrast (samples x contrasts), within batches."""
-    from scipy.stats import norm, pearson3, rankdata  # a slow import
+    from scipy.stats import norm, pearson3  # a slow import
 
     columns = np.arange(values.shape[1])
     ranks, centred = np.empty(values.shape), np.empty(values.shape)
@@ -43,7 +43,7 @@ def rank_tests(
     # The variance and the third moment of each rank sum, over shuffles within the batches.
     variance, third = np.zeros((2, contrasts.shape[1], len(columns)))
     for rows in _batch_rows(batches, len(values)):
-        size, ranks[rows] = len(rows), rankdata(values[rows], axis=0)
+        size, ranks[rows] = len(rows), _midranks(values[rows])
         centred[rows] = own = (ranks[rows] - (size + 1) / 2) / size
         targets[rows] = target = contrasts[rows] - contrasts[rows].mean(axis=0)
         variance += np.outer((target**2).sum(axis=0), (own**2).sum(axis=0)) / max(size - 1, 1)
@@ -82,23 +82,39 @@ def compare_columns(
     units : ndarray of shape (n_contrasts, 2)
         How many independent cases, and controls, each has.
     """
-    from scipy.stats import rankdata  # a slow import
-
     best, p_value, products, ranks, spread = rank_tests(values, contrasts, batches, groups)
     weight = np.maximum(spread, _TINY)
     auc = (0.5 + products / weight).clip(0, 1)
     influence, (n_cases, n_controls) = np.empty(values.shape), np.maximum(units[best].T, 2)
     for rows in _batch_rows(batches, len(values)):
         is_case = contrasts[rows][:, best]
-        among = [
-            rankdata(np.where(side, values[rows], np.inf), axis=0) for side in (is_case, ~is_case)
-        ]
-        others_below, cases = ranks[rows] - np.where(is_case, *among), is_case.sum(axis=0)
+        others_below, cases = _others_below(ranks[rows], is_case), is_case.sum(axis=0)
         of_case = (others_below - auc * (len(rows) - cases)) * np.sqrt(n_cases / (n_cases - 1))
         of_control = (cases - others_below - auc * cases) * np.sqrt(n_controls / (n_controls - 1))
         influence[rows] = np.where(is_case, of_case, of_control) / (len(rows) * weight)
     bounds = score_intervals(auc, _sum_of_squares(influence, groups), n_cases, n_controls)
     return ColumnTests(best, auc, *bounds, p_value)
+
+
+def _midranks(values: Floats) -> Floats:
+    """As SciPy's `rankdata` down each column, but several times quicker: no sort need be stable."""
+    columns = np.ascontiguousarray(values.T)
+    order = columns.argsort(axis=1) + len(values) * np.arange(len(columns))[:, None]
+    ascending, is_first = columns.take(order), np.ones(columns.shape, dtype=bool)
+    np.not_equal(ascending[:, 1:], ascending[:, :-1], out=is_first[:, 1:])
+    firsts = np.flatnonzero(is_first)
+    ties, ranks = np.diff(firsts, append=columns.size), np.empty(columns.shape)
+    ranks.put(order, np.repeat(firsts % len(values) + (ties + 1) / 2, ties))
+    return ranks.T
+
+
+def _others_below(ranks: Floats, is_case: Flags) -> Floats:
+    """How many of the other class each sample exceeds in its column, a tie counting one half."""
+    size, width = ranks.shape
+    # Tied samples share the whole part of their rank, and no others do.
+    places = ranks.astype(np.intp) - 1 + size * (2 * np.arange(width) + is_case)
+    counts = np.bincount(places.ravel("K"), minlength=2 * ranks.size).reshape(width, 2, size)
+    return (counts.cumsum(axis=2) - counts / 2)[:, ::-1].take(places)
 
 
 def _batch_rows(batches: Ints | None, n: int) -> list[Ints]:

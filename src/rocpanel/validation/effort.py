@@ -9,7 +9,7 @@ from rocpanel.fitting import Labels
 from rocpanel.options.validation import SplitOptions
 
 # The standard error that the choice of splits may add to an AUC near chance.
-_SPLIT_ERROR = 0.01
+_SPLIT_ERROR = 0.015
 # Splits come in turns that test every sample once. These are in turns, at the default share.
 _FEWEST_TURNS, _MOST_SPLITS = 3, 200
 _SHUFFLES, _CHEAP_SHUFFLES = 200, 1000

@@ -15,7 +15,7 @@ from rocpanel.validation.effort import effort_for
 from rocpanel.validation.execution import run_trials
 from rocpanel.validation.results.summarise import summarise
 from rocpanel.validation.results.validation import ValidationResult
-from rocpanel.validation.trials.baselines import baseline_learners
+from rocpanel.validation.trials.baselines import baseline_plans
 from rocpanel.validation.trials.cohorts import can_be_left_out
 from rocpanel.validation.trials.covariates import Covariates
 from rocpanel.validation.trials.foreign import prepare_foreign
@@ -77,8 +77,8 @@ def validate(
             estimator = replace(estimator, case=case, order=order)
         task = estimator.prepare(X, y, **design)
         study, label_values, features = task.study, task.label_values, task.names.features
-        learner = PanelLearner(task.matrix, task.plan)
-        rivals = baseline_learners(task) if asked.baselines else {}
+        rivals = baseline_plans(task) if asked.baselines else {}
+        learner = PanelLearner(task.matrix, task.plan, rivals)
         specificity, prevalence = task.plan.rule.specificity, task.plan.rule.prevalence
         covariates = Covariates.of(study.X, study.schema)
     else:
@@ -95,7 +95,9 @@ def validate(
     labels.require_units(_FEWEST_UNITS, "validation")
     refit = asked.refit_shuffles or not isinstance(estimator, BasePanel)
     n_splits, n_shuffles, repeats, block = effort_for(asked, labels, len(features), refit)
-    job = Job(learner, labels, fraction, seed_from(asked.random_state), rivals, covariates, block)
+    job = Job(
+        learner, labels, fraction, seed_from(asked.random_state), (*rivals,), covariates, block
+    )
     if job.left_out:
         n_splits = repeats = len(job.left_out)
     training = labels.take(job.partition(Trial(TrialKind.OBSERVED, 0), labels)[0])

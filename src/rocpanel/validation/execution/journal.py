@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from pickle import PicklingError
 
@@ -25,9 +25,7 @@ _DECODER = msgspec.msgpack.Decoder(
 
 
 def _fingerprint(job: Job) -> str:
-    # The baselines follow from the learner, and share its matrix.
-    parts = (__version__, _digest(replace(job, baselines={})), list(job.baselines))
-    return str(joblib.hash(parts))
+    return str(joblib.hash((__version__, _digest(job))))
 
 
 def _digest(value: object) -> object:
@@ -35,6 +33,8 @@ def _digest(value: object) -> object:
     # is of a tree of the declared fields.
     if is_dataclass(value) and not hasattr(value, "get_params"):
         return type(value).__name__, [_digest(getattr(value, f.name)) for f in fields(value)]
+    if isinstance(value, dict):
+        return [(key, _digest(item)) for key, item in value.items()]
     if isinstance(value, np.ndarray) and value.size:
         # A slab at a time, since an array that is a slice of another is copied to be hashed.
         axis = int(np.argmax(value.strides))

@@ -1,6 +1,6 @@
 """The unit of work: one split, fitted and measured. The seed and its own number fix it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -80,7 +80,7 @@ class Job:
     labels: Labels
     train_fraction: float
     seed: int
-    baselines: dict[str, PanelLearner] = field(default_factory=dict)
+    baselines: tuple[str, ...] = ()
     covariates: Covariates | None = None
     block: int = 0
 
@@ -167,8 +167,6 @@ class Job:
         )
         if split.in_full:
             by_size = prediction.scores_by_size
-            given = split.known, split.train, test, split.rng
-            rivals = [rival.score(*given) for rival in self.baselines.values()]
             result.detail = Detail(
                 test,
                 prediction.scores,
@@ -176,7 +174,7 @@ class Job:
                 prediction.probabilities,
                 prediction.signs,
                 [] if by_size is None else _measure_each(truth, by_size),
-                *self._measure(truth, np.stack(rivals, 1) if rivals else None),
+                *self._measure(truth, prediction.baseline_scores),
             )
         return result
 

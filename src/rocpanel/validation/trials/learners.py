@@ -1,15 +1,16 @@
 """Fitting on one split's training rows and predicting its test rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.compiled import one_thread
-from rocpanel.fitting import Labels, Plan, tune
+from rocpanel.fitting import Fit, Labels, Plan
 from rocpanel.fitting.sites import for_test_rows
+from rocpanel.fitting.tuning import tune_each
 from rocpanel.preprocess.matrix import Matrix
 
 
@@ -24,6 +25,7 @@ class Prediction:
     marker_scores: Floats | None = None  # the part of the scores that is not the covariates'
     signs: Floats | None = None
     scores_by_size: Floats | None = None  # samples x sizes x scores
+    baseline_scores: Floats | None = None  # samples x baselines x scores
 
 
 Predictor = Callable[[Ints], Prediction]
@@ -33,7 +35,7 @@ class Learner(Protocol):
     def fit(
         self, labels: Labels, train: Ints, rng: np.random.Generator, in_full: bool
     ) -> Predictor:
-        """`labels` are the training rows' alone. `in_full` adds probabilities and sizes."""
+        """`labels` are the training rows'. `in_full` adds probabilities, sizes and baselines."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,15 @@ class PanelLearner:
 
     matrix: Matrix
     plan: Plan
+    baselines: dict[str, Plan] = field(default_factory=dict)
 
     def fit(
         self, labels: Labels, train: Ints, rng: np.random.Generator, in_full: bool
     ) -> Predictor:
         with one_thread():
-            fit = tune(self.matrix, train, labels, self.plan, rng)
+            plans = [self.plan, *self.baselines.values()][: None if in_full else 1]
+            fits = tune_each(self.matrix, train, labels, plans, rng)
+            fit, rivals = next(fits), list(map(self._scorer, fits))
         largest = self.plan.method.largest_size or 0
         by_size = in_full and largest > 0
         used, given = fit.panel(slice(None) if by_size else fit.point)
@@ -75,14 +80,19 @@ class PanelLearner:
                 marker_scores,
                 np.sign(weights[0, chosen]) if len(weights) == 1 else None,
                 path_scores[:, -largest:] if by_size else None,
+                np.stack([rival(test) for rival in rivals], axis=1) if rivals else None,
             )
 
         return predict
 
-    def score(self, labels: Labels, train: Ints, test: Ints, rng: np.random.Generator) -> Floats:
-        """Only the scores of the test rows, which is all that is asked of a baseline."""
-        with one_thread():
-            fit = tune(self.matrix, train, labels, self.plan, rng)
+    def _scorer(self, fit: Fit) -> Callable[[Ints], Floats]:
+        """Only the scores, which is all that is asked of a baseline."""
         used, formula = fit.panel(fit.point)
-        formula = for_test_rows(fit.maker, fit.terms, fit.problem.candidates[used], formula)(test)
-        return formula.scores(self.matrix.values(test, fit.problem.columns[used], formula))
+        columns = fit.problem.columns[used]
+        ready = for_test_rows(fit.maker, fit.terms, fit.problem.candidates[used], formula)
+
+        def score(test: Ints) -> Floats:
+            parts = self.matrix.terms(test, columns, ready(test))
+            return np.concatenate([np.einsum("it,st->is", part, formula.weights) for part in parts])
+
+        return score
