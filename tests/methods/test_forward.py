@@ -60,6 +60,11 @@ def test_markers_that_are_high_in_only_some_cases_are_found():
     assert np.mean(sensitivities) > 0.5
 
 
+def test_a_plain_marker_of_a_very_large_study_is_no_subtype():
+    X, y = shifted(60_000, 3, [0.9, 0.8, 0.7])
+    assert np.isneginf(PanelClassifier().fit(X, y).model_.formula.transforms.limits).all()
+
+
 def test_the_tuned_size_barely_moves_with_the_seed():
     X, y = shifted(200, 120, np.linspace(1.1, 0.2, 12))
     sizes = [len(PanelClassifier(random_state=seed).fit(X, y).markers_) for seed in range(12)]

@@ -206,8 +206,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         rng = np.random.default_rng(seed_from(self.random_state))
         with one_thread():
             fit = tune(task.matrix, np.arange(len(task.labels.y)), task.labels, task.plan, rng)
-        constant = np.setdiff1d(task.plan.include, fit.problem.columns)
-        if len(constant):
+        if constant := [each for each in task.plan.include if each not in fit.problem.columns]:
             names = listing(task.names.features[constant])
             raise InputError(f"include names a feature that never varies: {names}.")
 

@@ -17,7 +17,8 @@ from rocpanel.options.classifiers import Columns
 
 def check_table(X: Any) -> pd.DataFrame:
     """X as a data frame with unique text names. Nothing is copied that need not be."""
-    if not isinstance(X, pd.DataFrame):
+    is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype == float
+    if not is_ready and not isinstance(X, pd.DataFrame):
         names = getattr(X, "columns", None)
         X = check_array(X, dtype=(np.float64, np.float32), ensure_all_finite=False)
         X = X if names is None else pd.DataFrame(X, columns=list(names), copy=False)
@@ -35,7 +36,8 @@ def check_labels(y: Any, table: pd.DataFrame) -> np.ndarray:
     check_consistent_length(table, labels)
     if labels.dtype.kind == "f" and np.isinf(labels).any():
         raise InputError("A label is infinite. Correct it, or drop that sample.")
-    if not pd.isna(labels).any():  # missing labels get their own message
+    # Whole numbers and text are always classes, and missing labels get their own message.
+    if labels.dtype.kind not in "biuU" and not pd.isna(labels).any():
         check_classification_targets(labels)
     return labels
 

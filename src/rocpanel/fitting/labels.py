@@ -32,7 +32,7 @@ class Labels:
     def of(cls, study: Study) -> Self:
         if study.y is None or study.outcome is None:
             raise InputError(f"{study.source} was read without labels. Give read_study a label.")
-        ids = study.X.index.astype(str).to_numpy(str)
+        ids = study.X.index.to_numpy().astype(str)
         order = np.lexsort((ids, np.char.str_len(ids)))  # s2 comes before s10
         return cls(study.outcome, study.y.to_numpy(), study.design.nested(), order)
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
-import pandas as pd
 
 from rocpanel.common.arrays import Ints
 from rocpanel.common.errors import InputError
@@ -79,7 +78,7 @@ class Task:
 
     def _record(self, fit: Fit, markers: Ints) -> Record:
         usable = np.flatnonzero(fit.maker.found.usable)
-        columns = pd.unique(np.r_[markers, usable[:: len(usable) // _MOST_WITNESSES + 1]])
+        columns = list(dict.fromkeys([*markers, *usable[:: len(usable) // _MOST_WITNESSES + 1]]))
         names = self.names.features[columns].tolist()
         fingerprint = Fingerprint.of(self.matrix.features[:, columns], names, len(markers))
         prevalence = self.plan.rule.prevalence

@@ -44,7 +44,7 @@ class SingleFeatures:
         """+1 where the cases' median is the higher. Where medians tie, as at zero, by the AUC."""
         difference = np.zeros(len(self.values))
         for controls, cases in self._batches(self._problem.training):
-            low, high = (np.median(self.values[:, rows], axis=1) for rows in (controls, cases))
+            low, high = (_medians(self.values[:, rows]) for rows in (controls, cases))
             difference += len(controls) * len(cases) * (high - low)
         return np.where((difference > 0) | ((difference == 0) & (aucs >= 0.5)), 1.0, -1.0)
 
@@ -60,6 +60,12 @@ class SingleFeatures:
             )
             if len(controls) and len(cases):
                 yield controls, cases
+
+
+def _medians(rows: Floats) -> Floats:
+    """For rows this short, a sort is several times quicker than NumPy's `median`."""
+    ascending, size = np.sort(rows, axis=1), rows.shape[1]
+    return (ascending[:, (size - 1) // 2] + ascending[:, size // 2]) / 2
 
 
 @kernel

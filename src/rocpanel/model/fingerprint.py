@@ -37,8 +37,10 @@ class Fingerprint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         rounded, n = _rounded(values), len(values)
         rarity, n_columns = np.zeros(n), 0
         while n_columns < len(names) and np.mean(rarity >= _RARITY * np.log(n)) < _SHARE_HASHED:
-            codes = pd.factorize(rounded[:, n_columns])[0]
-            rarity -= np.log(np.bincount(codes)[codes] / n)
+            own, ascending = rounded[:, n_columns], np.sort(rounded[:, n_columns])
+            rarity -= np.log(
+                (ascending.searchsorted(own, "right") - ascending.searchsorted(own)) / n
+            )
             n_columns += 1
         modulus = round(n / _CHANCE_MATCH)
         hashes = _hashes(rounded[rarity >= _RARITY * np.log(n), :n_columns], modulus)

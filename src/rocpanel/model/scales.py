@@ -81,11 +81,12 @@ class Profile:
         members = [strata == code for code in range(strata.max() + 1)]
         shares = np.mean(members, axis=1)
         members = [own if own.any() else ~own for own in members]  # an empty class is like the rest
-        observed = np.ma.masked_invalid(values)
-        means = np.array([observed[own].mean(axis=0).filled(np.nan) for own in members])
-        sds = np.array([observed[own].std(axis=0).filled(0.0) for own in members])
-        means = np.where(np.isnan(means), observed.mean(axis=0).filled(0.0), means)
-        term_means = np.array([terms[own].mean(axis=0) for own in members])
+        inside, known = np.array(members, dtype=float), np.isfinite(values)
+        overall = np.where(known, values, 0).sum(axis=0) / known.sum(axis=0).clip(1)
+        away, counts = np.where(known, values - overall, 0), (inside @ known).clip(1)
+        shifts = inside @ away / counts
+        means, sds = overall + shifts, np.sqrt((inside @ away**2 / counts - shifts**2).clip(0))
+        term_means = inside @ terms / inside.sum(axis=1, keepdims=True)
         covariance = None
         if terms.shape[1] <= _MOST_COVARIED_TERMS:
             residuals = terms - term_means[strata]

@@ -27,6 +27,7 @@ _SQUASH_WIDTH = 2.0
 # flat over the controls' own range, where it would add only noise.
 _FAR, _NEAR = 3.0, 1.0  # in the controls' SDs
 _FEWEST_FAR = 0.6  # times the square root of the number of samples
+_LEAST_FAR_SHARE = 0.15  # of the cases past _NEAR; a plain shift takes under a third as many
 _MOST_TIES = 2  # controls that pile up at a limit have no SD to speak of
 _LEAST_PILE = 0.1  # of the samples
 
@@ -222,7 +223,7 @@ def _find_subtypes(z: Floats, is_case: Flags, fewest_far: float, onsets: Floats)
             not_near += is_case[i] & (away > _NEAR)
             # A control that is as far out, or a case that is far the other way, counts against it.
             far += (is_case[i] & (away > _FAR)) * 3 - 2 * (abs(away) > _FAR)
-        enough = far >= fewest_far
+        enough = far >= max(fewest_far, _LEAST_FAR_SHARE * not_near)
         if enough and 2 * not_near < n_cases and ties <= _MOST_TIES:
             onsets[j] = mean + _NEAR / scale
 
