@@ -8,9 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.cohorts import CHECKOUT
+from rocpanel import __version__
 
 PAGES = CHECKOUT / "docs" / "benchmarks"
-LIBRARIES = ("rocpanel", "numpy", "numba", "scikit-learn")
+LIBRARIES = ("numpy", "numba", "scikit-learn")
 
 
 def markdown_table(
@@ -31,7 +32,7 @@ def markdown_table(
 
 def hardware_line(peers: str = "") -> str:
     """The processor and the versions. `peers` is `peer_versions()` where peers ran."""
-    software = [f"Python {platform.python_version()}"]
+    software = [f"Python {platform.python_version()}", f"rocpanel {__version__}"]
     software += [f"{name} {version(name)}" for name in LIBRARIES]
     listed = ", ".join(filter(None, [*software, peers]))
     return f"{_processor()}, {os.cpu_count()} cores, {platform.system()}; {listed}."

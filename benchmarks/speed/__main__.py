@@ -1,71 +1,88 @@
 """Write docs/benchmarks/speed.md, or with `scale`, docs/benchmarks/scale.md."""
 
 import argparse
+import sys
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.cohorts import load_tasks
+from benchmarks import released
+from benchmarks.cohorts import load_task, task_names
 from benchmarks.pages import markdown_table, target_table, write_page
 from benchmarks.peers import TIMING_PEERS, peer_versions
-from benchmarks.speed import interfaces, scale, tasks
+from benchmarks.speed import interfaces, runs, scale, tasks
 
 PEERS = list(TIMING_PEERS)
 METHODS = list(tasks.METHODS)
+FITS = {"default": 15, "TGDR": 5, "PTIFS": 5}
 
 
 def speed_page() -> None:
-    times = pd.DataFrame({task.name: tasks.measure(task) for task in load_tasks()}).T
+    interfaces.warm_up()
+    names = task_names()[: tasks.N_TASKS]
+    times = pd.DataFrame({name: tasks.measure(load_task(name)) for name in names}).T
     ratios = times[METHODS].rdiv(times[PEERS].min(axis=1), axis=0)
     means = np.exp(np.log(ratios).mean())
-    workers, commands = tasks.measure_workers(), interfaces.measure_commands()
+    print(means, file=sys.stderr)
+    whole, beside_r = runs.measure()
+    print(whole, file=sys.stderr)
+    calls = interfaces.measure()
+    by_command = calls.filter(like="command").loc[list(interfaces.RUNS)]
+    slowness = (by_command / by_command.loc[interfaces.PLAIN]).max(axis=1)
+    faster, largest = whole["times faster"].dropna(), whole.iloc[-1]
     least = [
-        ("Default method over the fastest peer, geometric mean", means["default"], 10),
-        (f"The same on its worst task ({ratios['default'].idxmin()})", ratios["default"].min(), 4),
-        ("TGDR, geometric mean", means["TGDR"], 4),
-        ("PTIFS, geometric mean", means["PTIFS"], 4),
         *(
-            (
-                f"One `fit` over `cv.glmnet`, {name}",
-                times["cv_glmnet"][name] / times["`fit`"][name],
-                4,
-            )
-            for name in ("colon", "adam_late_vs_early", "singh")
+            (f"One fit, {name}, over the fastest peer's", means[name], n)
+            for name, n in FITS.items()
         ),
-        *((f"Workers: {name}", value, 1.8) for name, value in workers["speed-up"].iloc[1:].items()),
+        *(
+            (f"A run on {s} over {released.VERSION}'s", faster[s], n)
+            for s, n in zip(faster.index, (2, 2, 10), strict=True)
+        ),
     ]
-    limits = {"`--help`": 0.3, "`run`": 15, "The ": 10, "Compilation": 30, "`score`, 100 ": 1}
     most = [
-        (name, value, next((s for start, s in limits.items() if name.startswith(start)), np.nan))
-        for name, value in commands.items()
+        (f"Seconds for {largest.name}", largest["seconds"], 120),
+        ("Its peak memory over its matrix's, as float32", largest["peak MB"] / 600, 3),
+        *(
+            (f"Time with {s} over a plain run's", slowness[s], 3)
+            for s in slowness.nlargest(3).index
+        ),
     ]
     write_page(
         "speed",
         "Speed",
-        "A tuned fit is preprocessing, screening, five inner folds, a final fit and a cut-off. The "
-        "peers are `cv.glmnet` (`dfmax = 10`), adelie and abess, each tuned over sizes up to 10 by "
-        "5-fold cross-validation. Everything has one thread unless it says otherwise.",
-        "## Times faster",
-        target_table(least, ".2f"),
-        "## Each task",
-        f"Milliseconds a tuned fit. Ours is a whole call of `validate` on raw values, over its "
-        f"{tasks.N_SPLITS} splits. A peer's is the median of its fit alone on the first "
-        f"{tasks.N_PEER_SPLITS} of those splits, with the values transformed and filled "
-        "beforehand. `fit` is the median of `PanelClassifier().fit` on those, from NumPy arrays.",
+        "## Targets",
+        target_table(least, ".1f"),
+        target_table(most, ".1f", most=True),
+        "## One tuned fit",
+        "A tuned fit is preprocessing, screening, five folds, a final fit, a cut-off and the "
+        "locked model. The peers are `cv.glmnet` (`dfmax = 10`), adelie and abess, each tuned over "
+        "sizes up to 10 by 5-fold cross-validation, on values that were transformed and filled "
+        f"beforehand. Each figure is the median, in milliseconds, of one call on {tasks.N_SPLITS} "
+        "training sets, with one thread. The targets take the geometric mean over the tasks.",
         markdown_table(
-            times.join(ratios.add_suffix(", times faster")).rename_axis("task"), ".1f", index=True
+            times.assign(**{"default, times faster": ratios["default"]}).rename_axis("task"),
+            ".1f",
+            index=True,
         ),
-        "## Two workers",
-        "`validate` on singh, with 200 splits and 400 permutations.",
-        markdown_table(workers, ".2f", index=True),
-        "## Commands",
-        "Seconds from start to exit on two cores, once compiled. `run` includes reading, baselines "
-        "and the report. The 2005 protocol is 1,000 splits and 1,000 permuted splits with TGDR.",
-        target_table(most, ".2f", most=True),
-        "## Python calls",
-        f"Seconds on simulated samples x features. `validate` has {interfaces.N_SPLITS} splits and "
-        "no permutations. The readers are on [their own page](reading.md).",
-        markdown_table(interfaces.measure_python(), ".3f", index=True),
+        "## A whole run",
+        "Seconds from start to exit on two cores, once compiled, with default options. The "
+        f"large studies are simulated Parquet files, with {runs.SHARE_OF_CASES:.0%} cases.",
+        markdown_table(
+            whole,
+            {"peak MB": ",.0f"} | dict.fromkeys(whole.columns.drop("peak MB"), ".1f"),
+            index=True,
+        ),
+        "On Colon with {splits} splits and {permutations} shuffles of {splits-per-permutation} "
+        "splits each, ".format_map(runs.R_SIZES)
+        + f"a run takes {beside_r['rocpanel']:.1f} s. In R it takes {beside_r['R']:.1f} s "
+        "on two cores, with `cv.glmnet` for the splits, plain `glmnet` for the shuffles, pROC, and "
+        "no baselines or report.",
+        "## Options and commands",
+        f"Seconds, by the number of simulated samples, with {interfaces.N_FEATURES} features in a "
+        "CSV file. Python reads the same file and writes no report. A larger study gets fewer "
+        "splits. The readers are on [their own page](reading.md).",
+        markdown_table(calls.rename_axis("call"), ".2f", index=True),
         peers=peer_versions(),
     )
 

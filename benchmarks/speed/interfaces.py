@@ -1,137 +1,123 @@
-"""Each thing that a user calls, on a small study and a large one."""
+"""Each option and command, through the command and through Python, at two sizes."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.cohorts import data_folder
-from benchmarks.speed.tasks import seconds
-from rocpanel import PanelClassifier, TGDRClassifier, evaluate, validate
-from rocpanel.analysis import analyse
-from rocpanel.outcomes import outcome_of
-from rocpanel.report import write_run
-from rocpanel.study import Study
+import rocpanel
+from benchmarks.speed.runs import command
+from benchmarks.speed.tasks import METHODS, seconds
+from rocpanel import PanelClassifier, SurvivalPanel, analyse, read_study
+from rocpanel.analysis import analyse_pairs
 
-SHAPES = ((90, 1_000), (3_000, 5_000))
-N_SPLITS = 20
-PROTOCOL = """
-import sys
-from rocpanel import TGDRClassifier, read_study, validate
+SIZES, N_FEATURES = (300, 3000), 500
+PLAIN, LABEL = "`run`", {"label": "label"}
+# The options of the reader, and the others.
+RUNS = {
+    PLAIN: (LABEL, {}),
+    "TGDR": (LABEL, {"method": "tgdr"}),
+    "PTIFS": (LABEL, {"method": "ptifs"}),
+    "a specificity": (LABEL, {"specificity": 0.9}),
+    "5 classes": ({"label": "kind", "multiclass": True}, {}),
+    "5 classes, pairwise": ({"label": "kind", "multiclass": True}, {"pairwise": True}),
+    "30 batches, and groups": (LABEL | {"batch": "plate", "group": "patient"}, {}),
+    "a covariate, a comparison": (LABEL | {"covariates": "age"}, {"compare": "psa"}),
+    "3 cohorts": (LABEL | {"cohort": "cohort"}, {}),
+    "a time to an event": ({"time": "time", "event": "event"}, {}),
+}
 
-study = read_study(sys.argv[1], label="label", case="tumor")
-sizes = {"n_splits": 1000, "n_permutations": 1000, "splits_per_permutation": 1}
-validate(TGDRClassifier(), study.X, study.y, **sizes)
-"""
 
-
-def _study(n: int, p: int, n_classes: int = 2) -> tuple[pd.DataFrame, np.ndarray]:
-    y = np.arange(n) // 2 % n_classes
-    logs = np.random.default_rng(0).normal(5, 1, (n, p))
+def _write_study(path: Path, n: int, seed: int) -> pd.DataFrame:
+    """Write the values, and return every column that describes a sample."""
+    rng, places = np.random.default_rng(seed), np.arange(n)
+    y, kind, ids = places // 2 % 2, rng.integers(5, size=n), [f"s{i}" for i in places]
+    logs = rng.normal(5, 1, (n, N_FEATURES))
     logs[:, :8] += np.outer(y, np.linspace(1, 0.3, 8))
-    return pd.DataFrame(np.exp(logs), columns=[f"m{j}" for j in range(p)]), y
-
-
-def _calls(n: int, p: int, folder: Path) -> dict:
-    X, y = _study(n, p)
-    X3, y3 = _study(n, p, 3)
-    clinical = X.assign(
-        age=np.random.default_rng(1).normal(60, 9, n), site=np.tile([*"abc"], n // 3)
-    )
-    fitted = PanelClassifier().fit(X, y)
-    options = {"n_splits": N_SPLITS, "n_permutations": 0, "n_jobs": 1, "progress": False}
-    study = Study(X, pd.Series(y), outcome_of(("control", "case")))
-    analysis = analyse(study, PanelClassifier(), **options)
-
-    def validating(classifier, X=X, y=y, **design):
-        return lambda: validate(classifier, X, y, **options, **design)
-
-    def report():
-        with TemporaryDirectory(dir=folder) as empty:
-            write_run(analysis, Path(empty))
-
-    return {
-        "`fit`": lambda: PanelClassifier().fit(X, y),
-        "`predict_proba`": lambda: fitted.predict_proba(X),
-        "`evaluate`": lambda: evaluate(fitted, X, y),
-        "`substitutes`": lambda: fitted.substitutes(X, y),
-        "`validate`": validating(PanelClassifier()),
-        "with baselines": validating(PanelClassifier(), baselines=True),
-        "with groups": validating(PanelClassifier(), groups=np.arange(n) // 2),
-        "with 3 batches": validating(PanelClassifier(), batches=np.arange(n) * 3 // n),
-        "with covariates": validating(PanelClassifier(covariates=["age", "site"]), clinical),
-        "with a specificity": validating(PanelClassifier(specificity=0.9)),
-        "with 3 classes": validating(PanelClassifier(), X3, y3),
-        "with 3 ordered classes": validating(PanelClassifier(order=[0, 1, 2]), X3, y3),
-        "with 3 classes, TGDR": validating(TGDRClassifier(), X3, y3),
-        "the report and all files": report,
+    logs[:, 10:15] += kind[:, None] == np.arange(5)
+    values = pd.DataFrame(np.exp(logs), ids).add_prefix("m")
+    values.to_csv(path, index_label="sample", float_format="%.5g")
+    described = {
+        "label": y,
+        "kind": np.array([*"abcde"])[kind],
+        "plate": places * 30 // n,
+        "patient": places // 2,
+        "cohort": places * 3 // n,
+        "age": rng.normal(60 + 5 * y, 9),
+        "psa": rng.lognormal(y),
+        "time": rng.exponential(np.exp(5 - logs[:, 20])),
+        "event": (rng.random(n) < 0.6).astype(int),
     }
+    return pd.DataFrame(described, pd.Index(ids, name="sample"))
 
 
-def measure_python() -> pd.DataFrame:
-    """Seconds: the faster of two calls."""
-    with TemporaryDirectory() as folder:
-        columns = {
-            f"{n:,} x {p:,}": {
-                name: min(seconds(call), seconds(call))
-                for name, call in _calls(n, p, Path(folder)).items()
-            }
-            for n, p in SHAPES
-        }
-    return pd.DataFrame(columns).rename_axis("call")
+def _flags(options: dict) -> list:
+    names = {"covariates": "covariate"}
+    pairs = ((f"--{names.get(name, name)}", value) for name, value in options.items())
+    return [word for pair in pairs for word in pair if word is not True]
 
 
-def _command(*arguments: object, repeats: int = 3, **environment: str) -> float:
-    line = [Path(sys.executable).with_name("rocpanel"), *map(str, arguments)]
-    options = {"check": True, "capture_output": True, "env": os.environ | environment}
-    return min(seconds(subprocess.run, line, **options) for _ in range(repeats))
+def _in_python(data: Path, sheet: Path, reading: dict, options: dict) -> None:
+    options, study = dict(options), read_study(data, samples=sheet, **reading)
+    method = METHODS[options.pop("method").upper()] if "method" in options else PanelClassifier
+    if "time" in reading:
+        classifier = SurvivalPanel()
+    else:
+        classifier = method(specificity=options.pop("specificity", None))
+    work = analyse_pairs if options.pop("pairwise", False) else analyse
+    work(study, classifier, progress=False, **options)
 
 
-def measure_commands() -> pd.Series:
-    """Seconds from start to exit, on two cores."""
-    colon = data_folder() / "sets" / "colon_alon.csv.gz"
+def _measure_size(n: int, folder: Path) -> dict[str, tuple[float, float]]:
+    data, new, sheet = (folder / f"{name}.csv" for name in ("data", "new", "sheet"))
+    described, times = _write_study(data, n, 0), {}
+    for number, (name, (reading, options)) in enumerate(RUNS.items()):
+        named = [value for value in (reading | options).values() if value in described]
+        described[named].to_csv(sheet)
+        line = "run", data, "--samples", sheet, *_flags(reading | options)
+        by_command = command(*line, "--out", folder / str(number)).seconds
+        times[name] = by_command, seconds(_in_python, data, sheet, reading, options)
+
+    _write_study(new, n, 1)[["label"]].to_csv(sheet)
+    file, labelled = folder / "0" / "model.json", ("--samples", sheet, "--label", "label")
+    model = rocpanel.load_model(file)
+
+    def study():
+        return read_study(new, samples=sheet, **LABEL)
+
+    others = {
+        "inspect": ((new, *labelled), lambda: rocpanel.inspect_study(study())),
+        "score": ((file, new, "--out", folder / "s.csv"), lambda: model.score(study())),
+        "evaluate": (
+            (file, new, *labelled, "--out", folder / "e"),
+            lambda: rocpanel.evaluate(model, study()),
+        ),
+        "transfer": (
+            (file, new, *labelled, "--control", 0, "--case", 1, "--out", folder / "t.json"),
+            lambda: rocpanel.transfer(model, study()),
+        ),
+        "plan": ((file,), lambda: rocpanel.plan_study(model)),
+    }
+    for name, (arguments, call) in others.items():
+        times[f"`{name}`"] = command(name, *arguments).seconds, seconds(call)
+    return times
+
+
+def warm_up() -> None:
+    """Compile every kernel, which is no part of any timing."""
     with TemporaryDirectory() as name:
-        folder = Path(name)
-        run = (
-            "run",
-            colon,
-            "--label",
-            "label",
-            "--case",
-            "tumor",
-            "--force",
-            "--out",
-            folder / "run",
-        )
-        protocol = ("--splits", 1000, "--permutations", 1000, "--splits-per-permutation", 1)
-        times = {"`--help`": _command("--help")}
-        for method in ("panel", "tgdr", "ptifs"):
-            times[f"`run` on Colon, `--method {method}`"] = _command(
-                *run, "--method", method, repeats=2
-            )
-        script = [sys.executable, "-c", PROTOCOL, colon]
-        times["The 2005 protocol on Colon, as a script"] = min(
-            seconds(subprocess.run, script, check=True, capture_output=True) for _ in range(2)
-        )
-        times["The same by `run`, which adds baselines and a report"] = _command(
-            *run, "--method", "tgdr", *protocol, repeats=2
-        )
-        brief = (*run, "--splits", 2, "--permutations", 0)
-        for method in ("panel", "ptifs"):
-            fresh = str(folder / method)
-            cold = _command(*brief, "--method", method, repeats=1, NUMBA_CACHE_DIR=fresh)
-            warm = _command(*brief, "--method", method, repeats=1, NUMBA_CACHE_DIR=fresh)
-            times[f"Compilation, `--method {method}`"] = cold - warm
-        X, y = _study(100_000, 50)
-        PanelClassifier().fit(X[:500], y[:500]).save(folder / "model.json")
-        for n in (100, len(X)):
-            X[:n].rename("s{}".format).to_csv(
-                folder / "new.csv", index_label="sample", float_format="%.5g"
-            )
-            score = ("score", folder / "model.json", folder / "new.csv", "--force")
-            times[f"`score`, {n:,} samples x 50"] = _command(*score, "--out", folder / "scores.csv")
-    return pd.Series(times, name="seconds").rename_axis("command")
+        data, sheet = Path(name, "data.csv"), Path(name, "sheet.csv")
+        described = _write_study(data, SIZES[0], 0)
+        for reading, options in RUNS.values():
+            described[[v for v in (reading | options).values() if v in described]].to_csv(sheet)
+            _in_python(data, sheet, reading, options | {"n_splits": 1, "n_permutations": 1})
+
+
+def measure() -> pd.DataFrame:
+    columns = {}
+    for n in SIZES:
+        with TemporaryDirectory() as name:
+            times = pd.DataFrame(_measure_size(n, Path(name)), ["command", "Python"]).T
+        columns |= {f"{way}, {n:,}": times[way] for way in times}
+    return pd.DataFrame(columns).sort_index(axis=1, key=lambda names: names.str.islower() * -1)

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from benchmarks import kept
 from benchmarks.cohorts import REPORTING_SEED
 from benchmarks.pages import write_page
-from benchmarks.validity import measurements, page, traps
+from benchmarks.validity import measurements, page, power, traps
 from benchmarks.validity.designs import METHODS, Design
 
 # Each row is a design and its number of data sets.
@@ -21,6 +21,9 @@ NOISE = [
     (Design("20 matched pairs", (20, 20), "pairs"), 500),
     (Design("20 against 20", (20, 20), method="TGDR"), 200),
     (Design("20 against 20", (20, 20), method="PTIFS"), 200),
+    (Design("3 classes of 15", (15,) * 3, "unordered"), 200),
+    (Design("3 ordered classes of 15", (15,) * 3, "ordered"), 200),
+    (Design("20 against 20, mostly zeros", (20, 20), "sparse"), 200),
     (Design("40 against 40, a site effect only", (40, 40), "sites"), 200),
     (Design("30 against 30, a real covariate only", (30, 30), "covariate"), 200),
     (Design("30 against 30, the lowest 40% blank", (30, 30), "censored"), 200),
@@ -39,6 +42,8 @@ OTHER_COVERAGE = [
         Design("20 against 20, in duplicate", (20, 20), "replicates", 0.85),
         Design("20 matched pairs", (20, 20), "pairs", 0.85),
         Design("40 against 40, within sites", (40, 40), "sites", 1.0),
+        Design("30 against 30, the lowest 40% blank", (30, 30), "censored", 1.0),
+        Design("30 against 30, cases loaded 1.5 times", (30, 30), "loading", 1.0),
         Design("n = 60, 5,000 correlated features", (30, 30), "correlated", 1.2, n_features=5000),
         *(Design("3 classes of 20", (20,) * 3, "unordered", d, 2) for d in (0, 1.1)),
         *(Design("3 ordered classes of 20", (20,) * 3, "ordered", d) for d in (0, 0.7, 1.3)),
@@ -66,6 +71,7 @@ SECTIONS = {
     "false_claims": (traps.false_claims, [(name, 150) for name in traps.TRAPS]),
     "added_value": (traps.added_value, [(gain, 100) for gain in (0, 0.015, 0.035)]),
     "discoveries": (traps.discoveries, DISCOVERIES),
+    "power": (power.beside_the_release, [(design, power.N_SETS) for design in power.DESIGNS]),
     "noise": (measurements.on_noise, NOISE),
     "coverage": (measurements.coverage, COVERAGE),
     "cut_off": (measurements.specificity_reached, CUT_OFF),
@@ -89,7 +95,11 @@ def main() -> None:
 
     here, tables = Path(__file__).parent, {}
     memory = kept.memory(
-        "validity", here / "designs.py", here / "measurements.py", here / "traps.py"
+        "validity",
+        here / "designs.py",
+        here / "measurements.py",
+        here / "traps.py",
+        here / "power.py",
     )
     for section in options.only:
         measure, rows = SECTIONS[section]

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from benchmarks import released
 from benchmarks.pages import markdown_table
-from benchmarks.validity import designs, traps
+from benchmarks.validity import designs, power, traps
 from benchmarks.validity import measurements as settings
 
 HEADINGS = {
@@ -28,11 +29,13 @@ HEADINGS = {
     "likelihood_ratio": "Likelihood-ratio test",
     "false_share": "False among those found",
     "found_share": "True ones found",
+    "power": "Power",
+    "before": f"Power of {released.VERSION}",
     "met": "Target met",
 }
 SHARES = (
     "significant evidence coverage too_high rates specificity tenth sensitivity stopped "
-    "likelihood_ratio false_share found_share"
+    "likelihood_ratio false_share found_share power before"
 )
 
 
@@ -47,19 +50,30 @@ def _table(table: pd.DataFrame, met: pd.Series, *dropped: str) -> str:
 def _noise(table: pd.DataFrame) -> list[str]:
     full = table["sets"] >= 500
     most, leeway = np.where(full, 0.08, 0.1), np.where(full, 0.015, 0.02)
+    chance = np.where(table["kind"] == "ordered", 1 / 6, 0.5)
     # A real covariate gives a real AUC; only a claim for the markers would be false.
-    at_chance = (table["kind"] == "covariate") | ((table["auc"] - 0.5).abs() <= leeway)
+    at_chance = (table["kind"] == "covariate") | ((table["auc"] - chance).abs() <= leeway)
     met = (table["evidence"] <= most) & (table["significant"] <= most) & at_chance
     return [
         "## No signal in the markers",
         f"Each data set gets {settings.NOISE_SPLITS} splits, and {settings.PERMUTATIONS} "
         f"permutations of {settings.SPLITS_PER_PERMUTATION} splits each. That is far fewer than "
         "the defaults; it lowers the test's power, and leaves its level at 5%. The target is "
-        "p <= 0.05 in at most 8% of 500 data sets with a mean AUC within 0.015 of 0.5, or in 10% "
-        "of 200 and within 0.02.",
+        "p <= 0.05 in at most 8% of 500 data sets with a mean AUC within 0.015 of chance, or in "
+        "10% of 200 and within 0.02.",
         _table(table, met),
         "With sites, the AUC is the one within sites. With a real covariate, it is the whole "
         "model's, and p is for the markers given the covariate.",
+    ]
+
+
+def _power(table: pd.DataFrame) -> list[str]:
+    return [
+        "## Power of the permutation test",
+        f"With {power.PERMUTATIONS} permutations, beside the last release on the same data sets. "
+        "It refitted everything on each shuffle, and took features to share one scale, as they do "
+        "here. The target is to be within 3 points of it.",
+        _table(table, table["power"] >= table["before"] - 0.03, "method"),
     ]
 
 
@@ -130,6 +144,7 @@ def blocks(**tables: pd.DataFrame) -> list[str]:
         f"of their variance in modules of {designs.MODULE_SIZE}. Groups and sites are passed to "
         "`validate`.",
         *_noise(tables["noise"]),
+        *_power(tables["power"]),
         *_claims(tables["false_claims"], tables["added_value"]),
         *_coverage(tables["coverage"], tables["other"]),
         *_cut_off(tables["cut_off"]),

@@ -3,7 +3,10 @@
 import zlib
 
 import numpy as np
+from joblib import Memory
 
+from benchmarks import released
+from benchmarks.cohorts import CHECKOUT
 from benchmarks.validity.designs import Design
 from rocpanel import validate
 
@@ -20,12 +23,24 @@ DESIGNS = [
 ]
 
 
-def found(design: Design, seed: int) -> np.ndarray:
+def found(design: Design, n_sets: int, seed: int) -> np.ndarray:
     """For each of the same simulated studies, whether p is at most 0.05."""
     rng, p_values = np.random.default_rng([seed, zlib.crc32(design.name.encode())]), []
     options = {"n_splits": 10, "n_permutations": PERMUTATIONS, "n_jobs": 1, "progress": False}
-    for _ in range(N_SETS):
+    for _ in range(n_sets):
         X, y, groups, batches = design.draw(rng)
         result = validate(design.classifier(), X, y, groups=groups, batches=batches, **options)
         p_values.append(result.p_value)
     return np.array(p_values) <= 0.05
+
+
+def beside_the_release(design: Design, n_sets: int, seed: int) -> dict[str, float]:
+    then = Memory(CHECKOUT / "benchmarks" / ".cache" / "power", verbose=0).cache(_in_release)
+    return {
+        "power": found(design, n_sets, seed).mean(),
+        "before": then(design, n_sets, seed).mean(),
+    }
+
+
+def _in_release(design: Design, n_sets: int, seed: int) -> np.ndarray:
+    return released.call(found, design, n_sets, seed)
