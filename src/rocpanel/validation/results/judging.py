@@ -107,7 +107,7 @@ def _holds_across_batches(result: "ValidationResult") -> Finding | None:
         return check("batches", claim, None, "Too few batches hold every class to leave any out.")
     detail = (
         f"Trained on the other batches, it reaches {with_interval(batches.without_it)} in all but "
-        f"the most favourable, {listing([batches.most_telling])}."
+        f"the one that adds most, {listing([batches.most_telling])}."
     )
     passed = batches.without_it.interval[0] > result.chance
     return check("batches", claim, passed, detail, "not_across_batches", _NOT_ACROSS)
@@ -117,7 +117,7 @@ def _holds_across_cohorts(result: "ValidationResult") -> Finding | None:
     if (cohorts := result.cohorts) is None or cohorts.most_telling is None:
         return None
     detail = (
-        f"It reaches {with_interval(cohorts.without_it)} in all but the most favourable, "
+        f"It reaches {with_interval(cohorts.without_it)} in all but the one that adds most, "
         f"{listing([cohorts.most_telling])}."
     )
     passed, claim = cohorts.without_it.interval[0] > result.chance, "Does not rest on one cohort"
