@@ -13,6 +13,7 @@ import pandas as pd
 
 from benchmarks import released
 from benchmarks.cohorts import data_folder
+from benchmarks.speed.scale import apart
 
 SHARE_OF_CASES, N_FEATURES = 0.05, 3000
 R_SIZES = {"splits": 200, "permutations": 200, "splits-per-permutation": 10}
@@ -34,7 +35,7 @@ def cost(*line: object) -> Cost:
 
 def command(*arguments: object, python: object = sys.executable, repeats: int = 1) -> Cost:
     """The quickest of some calls of `rocpanel`."""
-    return min(cost(python, "-m", "rocpanel", *arguments) for _ in range(repeats))
+    return min(cost(python, "-I", "-m", "rocpanel", *arguments) for _ in range(repeats))
 
 
 def write_large(path: Path, n: int) -> None:
@@ -57,7 +58,7 @@ def measure() -> tuple[pd.DataFrame, pd.Series]:
         }
         for n in (10_000, 50_000):
             studies[f"{n:,} x {N_FEATURES:,}"] = (Path(name, f"{n}.parquet"),)
-            write_large(Path(name, f"{n}.parquet"), n)
+            apart(write_large, Path(name, f"{n}.parquet"), n)  # a child inherits our peak memory
         # A small study is run twice, and the first also compiles. The release would take half an
         # hour on the largest.
         for (study, given), repeats in zip(studies.items(), (3, 2, 1, 1), strict=True):

@@ -34,7 +34,7 @@ def _peer(peer: str, n: int, p: int) -> float:
     return np.nan if timing.failure else timing.seconds[0]
 
 
-def _apart(work, *arguments):
+def apart(work, *arguments):
     """In a process of its own, whose memory is all given back."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(work, *arguments).result()
@@ -46,8 +46,8 @@ def measure() -> tuple[pd.DataFrame, pd.DataFrame]:
     for kind, shapes in SHAPES.items():
         for n, p in shapes:
             label = f"{kind}, {n:,} x {p:,}"
-            ours = {name: _apart(_ours, name, n, p) for name in METHODS}
+            ours = {name: apart(_ours, name, n, p) for name in METHODS}
             times[label] = {name: spent for name, (spent, _) in ours.items()}
-            times[label] |= {peer: _apart(_peer, peer, n, p) for peer in TIMING_PEERS}
+            times[label] |= {peer: apart(_peer, peer, n, p) for peer in TIMING_PEERS}
             memory[label] = {"matrix": 4e-6 * n * p} | {name: mb for name, (_, mb) in ours.items()}
     return tuple(pd.DataFrame(table).T.rename_axis("data") for table in (times, memory))
