@@ -16,8 +16,9 @@ N_SPLITS = 1000
 N_SIDE_SPLITS = 200
 N_GENES = 500
 SIGMA_FACTORS = (1, 0.1, 0.01)
-# The paper's order of steps: the genes come screened and logged, the anchor first.
-SCREENED = TGDRClassifier(cut_off="probability", anchor=0, screen=None, log=False)
+# The paper's order of steps: the genes come screened and logged, the anchor first. Genes that
+# were picked for differing between the classes cannot show a sample's level.
+SCREENED = TGDRClassifier(cut_off="probability", anchor=0, screen=None, log=False, normalise="no")
 FILTERING = TGDRClassifier(cut_off="probability", log=True, **GeneFilter().get_params())
 PAPER_CONSTANTS = {"step": 1e-4, "cv_score": "paper"}
 # One step size for every tau, small enough for tau = 0, so that their step counts compare.
