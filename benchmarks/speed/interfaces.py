@@ -75,7 +75,10 @@ def _measure_size(n: int, folder: Path) -> dict[str, tuple[float, float]]:
     for number, (name, (reading, options)) in enumerate(RUNS.items()):
         named = [value for value in (reading | options).values() if value in described]
         described[named].to_csv(sheet)
-        line = "run", data, "--samples", sheet, *_flags(reading | options)
+        given = reading | options
+        if "pairwise" in given:  # which the command takes in place of it
+            del given["multiclass"]
+        line = "run", data, "--samples", sheet, *_flags(given)
         by_command = command(*line, "--out", folder / str(number)).seconds
         times[name] = by_command, seconds(_in_python, data, sheet, reading, options)
 

@@ -63,7 +63,8 @@ def measure() -> tuple[pd.DataFrame, pd.Series]:
         # hour on the largest.
         for (study, given), repeats in zip(studies.items(), (3, 2, 1, 1), strict=True):
             now = command(*run, *given, repeats=repeats)
-            rows[study] = {"seconds": now.seconds, "peak MB": now.megabytes}
+            peak = now.megabytes if repeats == 1 else np.nan  # a small run's is below our own
+            rows[study] = {"seconds": now.seconds, "peak MB": peak}
             if len(rows) < len(studies):
                 old = command(*run, *given, python=released.python(), repeats=repeats)
                 rows[study] |= {released.VERSION: old.seconds, "times faster": old[0] / now[0]}
