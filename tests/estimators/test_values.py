@@ -163,6 +163,20 @@ def test_loading_that_differs_by_class_is_no_marker(method, form):
     assert new_auc(method(normalise="no"), X, y) > 0.8
 
 
+def test_loading_is_no_marker_where_every_feature_is_often_not_detected(tmp_path):
+    aucs = []
+    for seed in range(10):
+        X, y = table(700, 120, seed=seed)
+        X = X.mul(np.where(y, 1.5, 1), axis=0)
+        X = X.where(X.quantile(0.4) < X)
+        PanelClassifier().fit(X[:100], y[:100]).save(tmp_path / "model.json")
+        model = load_model(tmp_path / "model.json")
+        assert [level.quantile for level in model.formula.levels] == [0.75]
+        scores = model.formula.scores(model.values(X[100:]))[:, 0]
+        aucs.append(roc.auc(y[100:], scores))
+    assert np.mean(aucs) < 0.56
+
+
 def test_a_marker_on_top_of_loading_is_found_and_the_level_is_reported(tmp_path):
     X, y = table(80, 120, [2.0])
     X = X.mul(np.where(y, 1.5, 1), axis=0)

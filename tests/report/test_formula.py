@@ -22,9 +22,10 @@ SPREADSHEET = {
     "ISNUMBER": lambda value: not isinstance(value, str),
     "LOWER": str.lower,
     "MAX": np.maximum,
-    "MEDIAN": lambda values: np.median(np.where(values > 0, values, values[values > 0].min())),
+    "MEDIAN": lambda values: SPREADSHEET["PERCENTILE"](values, 0.5),
     "MIN": np.minimum,
     "NA": lambda: math.nan,
+    "PERCENTILE": lambda v, share: np.quantile(np.where(v > 0, v, v[v > 0].min()), share),
     "SQRT": math.sqrt,
     "SUM": lambda *values: np.nansum(values),
     "SUMPRODUCT": np.dot,
@@ -137,12 +138,25 @@ def test_the_formula_of_a_run(written, kind):
             lambda X: X.round() * (X.quantile(0.6) < X),
             "SUM(reference)",
         ),
+        (
+            PanelClassifier(normalise="median", gaps="low"),
+            lambda X: X.where(X.quantile(0.3) < X),
+            "PERCENTILE(reference / typical, 0.75)",
+        ),
         (PanelClassifier(gaps="low"), lambda X: X, "IFNA(x, low)"),
         (TGDRClassifier(floor=200, ceiling=1500, max_steps=20), lambda X: X, "MIN(x, 1500)"),
         (PanelClassifier(zero_is_missing=True), lambda X: X.fillna(0), "x = 0"),
         (PanelClassifier(log=False), lambda X: np.log(X) * 1e-3 + 1e6, "u = (x - centre)"),
     ],
-    ids=["counts", "sparse counts", "low blanks", "clipped", "zeros", "large offset"],
+    ids=[
+        "counts",
+        "sparse counts",
+        "often blank",
+        "low blanks",
+        "clipped",
+        "zeros",
+        "large offset",
+    ],
 )
 def test_the_formula_on_each_scale(tmp_path, classifier, prepare, expected):
     cohort = study()

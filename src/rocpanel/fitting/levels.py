@@ -15,6 +15,7 @@ class RemovedLevel(NamedTuple):
     is_depth: bool
     differs_by_class: bool
     auc: float
+    quantile: float
     cohort: str | None = None
 
 
@@ -30,5 +31,7 @@ def describe_levels(maker: TermMaker) -> list[RemovedLevel]:
         scores = ranks[:, None] * np.where(layout.contrasts[-1] @ ranks < 0, -1.0, 1.0)
         auc = layout.outcome.measure(layout.y, scores, layout.batches)
         level = found.level
-        described.append(RemovedLevel(level.rule, len(level.references), *found[1:], auc))
+        described.append(
+            RemovedLevel(level.rule, len(level.references), *found[1:], auc, level.quantile)
+        )
     return described

@@ -42,6 +42,7 @@ class Level(msgspec.Struct, forbid_unknown_fields=True):
     rule: LevelRule
     references: Annotated[list[str], msgspec.Meta(min_length=1)]
     typical: list[float]
+    quantile: Annotated[float, msgspec.Meta(gt=0, lt=1)] = 0.5
 
     def is_whole(self) -> bool:
         usable = self.rule != "ratio" or all(value > 0 for value in self.typical)

@@ -41,11 +41,14 @@ class Level:
         it is the references' total in millions.
     references : ndarray
         Their names in a locked model, and otherwise their columns in the matrix.
+    quantile : float
+        Taken in place of the median. It is higher where most of a sample's references may be blank.
     """
 
     rule: LevelRule
     references: np.ndarray
     typical: Floats
+    quantile: float = 0.5
 
     def of(self, references: Floats) -> Floats:
         """Each sample's level, or NaN where too few references were detected to tell."""
@@ -56,9 +59,9 @@ class Level:
         relative = references / self.typical if self.rule == "ratio" else references - self.typical
         # A reference that was not detected is low. Left out, it would raise a low sample's level.
         lowest = np.where(detected, relative, np.inf).min(axis=1, keepdims=True)
-        ascending, size = np.sort(np.where(detected, relative, lowest), axis=1), relative.shape[1]
-        medians = (ascending[:, (size - 1) // 2] + ascending[:, size // 2]) / 2
-        return np.where(detected.sum(axis=1) >= self.fewest_detected, medians, np.nan)
+        filled = np.where(detected, relative, np.nan_to_num(lowest, posinf=0))
+        levels = np.quantile(filled, self.quantile, axis=1)
+        return np.where(detected.sum(axis=1) >= self.fewest_detected, levels, np.nan)
 
     @property
     def fewest_detected(self) -> int:

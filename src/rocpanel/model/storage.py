@@ -84,7 +84,9 @@ def _stored_term(term: Term, formula: Formula, i: int) -> file_format.Term:
 
 def _stored_levels(levels: tuple[Level, ...]) -> list[file_format.Level]:
     return [
-        file_format.Level(level.rule, level.references.tolist(), level.typical.tolist())
+        file_format.Level(
+            level.rule, level.references.tolist(), level.typical.tolist(), level.quantile
+        )
         for level in levels
     ]
 
@@ -162,7 +164,12 @@ def _transforms(part: File | file_format.Site) -> tuple[tuple[Level, ...], Ints,
     """The levels, each term's level, and the terms' transforms."""
     each = partial(_each, part)
     levels = tuple(
-        Level(level.rule, np.array(level.references, dtype=object), np.array(level.typical))
+        Level(
+            level.rule,
+            np.array(level.references, dtype=object),
+            np.array(level.typical),
+            level.quantile,
+        )
         for level in part.levels
     )
     transforms = Transforms(

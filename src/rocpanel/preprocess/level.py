@@ -7,7 +7,7 @@ import numpy as np
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.model.drift import LARGEST_LOG
-from rocpanel.model.formula import Level
+from rocpanel.model.formula import Level, LevelRule
 from rocpanel.options.classifiers import Choice, Normalise
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.matrix import Matrix
@@ -20,6 +20,7 @@ _MOST_JUDGED, _MOST_REFERENCES, _FEWEST_JUDGED = 100, 30, 10
 # The share of samples in which a reference is measured within its range; failing that, for values
 # that are not counts, the second.
 _LEAST_DETECTED = 0.8, 0.5
+_QUANTILE_ABOVE_BLANKS = 0.75  # a sample gets a level only if over a quarter is detected
 _LEAST_JUDGED_SHARE = 0.1
 _WITHIN_ERROR = 1.5  # standard errors
 _LEAST_GAIN = 0.1  # the share of features that it must explain, beyond what no shift does
@@ -141,7 +142,11 @@ class _CommonShift:
         noise = (residuals**2).sum(axis=0) / self._detected.sum(axis=0) ** 2
         best = np.lexsort((noise, ~self._shares_it))[: min(_MOST_REFERENCES, self._shares_it.sum())]
         typical = self._means[best] if self._logged else np.exp(self._means[best])
-        return Level("difference" if self._logged else "ratio", self._columns[best], typical)
+        often_blank = self._detected[:, best].mean() < _LEAST_DETECTED[0]
+        rule: LevelRule = "difference" if self._logged else "ratio"
+        return Level(
+            rule, self._columns[best], typical, _QUANTILE_ABOVE_BLANKS if often_blank else 0.5
+        )
 
 
 def _standard_errors_apart(levels: Floats, layout: Layout, most: Floats | float = np.inf) -> Floats:

@@ -25,7 +25,7 @@ _CHOICES = {
     "normalise": ("auto", "median", "no"),
 }
 # The limit of detection is evened out to that of samples with a level this low.
-_LOW_LEVEL_QUANTILE = 0.1
+_LOW_LEVEL_QUANTILE = 0.03
 
 
 def reading_of(options: ValueOptions) -> Reading:

@@ -129,7 +129,8 @@ def _reading_steps(formula: Formula, markers: str) -> Iterator[Step]:
             words, found = "Its total, in millions.", f"SUM(reference) / {PER_MILLION:.0f}"
         else:
             words = "A reference that was not detected counts as the lowest of the others."
-            found = f"MEDIAN(reference {sign} typical)"
+            each, share = f"reference {sign} typical", level.quantile
+            found = f"MEDIAN({each})" if share == 0.5 else f"PERCENTILE({each}, {share})"
         yield Step(
             "the sample", f"Work out the sample\u2019s level. {words}", [f"{name} = {found}"]
         )
