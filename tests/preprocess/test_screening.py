@@ -30,7 +30,7 @@ def test_every_fold_gets_the_literal_adjusted_t(log, offset):
     for fold, training in enumerate(maker.layout.training):
         x, y = filled[training], labels[training]
         t = (x[y == 1].mean(0) - x[y == 0].mean(0)) / ((pooled_sd(x, y) + median_sd) / 2)
-        np.testing.assert_allclose(ranking.t[fold, 0], t / np.abs(t).max(), atol=1e-6)
+        np.testing.assert_allclose(ranking.t[fold, 0], t / 2, atol=1e-6)
         assert set(np.flatnonzero(ranking.best(50)[fold])) == set(np.argsort(-np.abs(t))[:50])
 
 

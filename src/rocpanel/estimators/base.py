@@ -2,7 +2,7 @@
 
 import warnings
 from abc import abstractmethod
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -20,6 +20,7 @@ from rocpanel.common.compiled import one_thread
 from rocpanel.common.errors import InputError, PanelWarning
 from rocpanel.common.names import listing, spellings
 from rocpanel.estimators.inputs import check_labels, check_table, locate
+from rocpanel.estimators.path import KeptPath
 from rocpanel.fitting import Fit, Labels, Plan, Task, tune
 from rocpanel.fitting.levels import describe_levels
 from rocpanel.fitting.substitutes import find_substitutes
@@ -81,8 +82,16 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         """Check the method's own options, and build it."""
 
     @abstractmethod
-    def _describe(self, fit: Fit, task: Task) -> None:
-        """Set the attributes that show the method's path."""
+    def _describe(self, fit: Fit, task: Task) -> KeptPath:
+        """Set the method's own attributes, and give the path to show."""
+
+    @property
+    def cv_scores_(self) -> pd.Series:
+        return self._path.cv_series()
+
+    @property
+    def coef_path_(self) -> pd.DataFrame:
+        return self._path.coefficient_frame()
 
     def prepare(self, X: Any, y: Any = None, **design: ArrayLike | None) -> Task:
         """Check the data and options once, for one fit or for many. Nothing is learned here."""
@@ -165,7 +174,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
 
     def _scale_options(self, study: Study) -> ValueOptions:
         """What the study's format knows fills in any option that was left at its default."""
-        defaults = asdict(ValueOptions())
+        defaults = vars(ValueOptions())
         given = {name: getattr(self, name) for name in defaults}
         chosen = {name: value for name, value in given.items() if value != defaults[name]}
         options = replace(ValueOptions(**study.preprocessing), **chosen)
@@ -212,11 +221,15 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
 
         X = X.X if isinstance(X, Study) else X
         table = task.study.X if not task.study.covariates else check_table(X)
-        validate_data(self, X if hasattr(X, "columns") else table.to_numpy(), skip_check_array=True)
+        if hasattr(X, "columns"):
+            validate_data(self, X, skip_check_array=True)
+        else:
+            self.n_features_in_: int = table.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
         self._columns, self._label_values = table.columns, task.label_values
         self.classes_ = task.label_values.values
         self.model_: LockedPanel = task.lock(fit)
-        used, formula = fit.panel(fit.point)
+        used, formula = fit.chosen
         coefficients = fit.path.coefficients[fit.point, used[formula.measured]].T
         self.markers_ = np.array(self.model_.markers, dtype=object)
         self.coef_ = coefficients[0] if len(coefficients) == 1 else coefficients
@@ -225,7 +238,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         self.threshold_ = fit.calibration.cut_off
         scores = fit.cross_fitted_scores()
         self.cross_fitted_scores_ = scores[:, 0] if scores.shape[1] == 1 else scores
-        self._describe(fit, task)
+        self._path = self._describe(fit, task)
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -303,16 +316,3 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-def path_frame(fit: Fit, task: Task, points: slice, index: pd.Index) -> pd.DataFrame:
-    """Points x terms that are ever used; with a score a class, columns are (class, term)."""
-    coefficients = fit.path.coefficients[points]
-    used = np.flatnonzero(coefficients.any(axis=(0, 2)))
-    names = [task.names.label(column) for column in fit.problem.columns[used]]
-    if coefficients.shape[2] == 1:
-        return pd.DataFrame(coefficients[:, used, 0], index=index, columns=names)
-    columns = pd.MultiIndex.from_product([task.labels.outcome.score_names, names])
-    return pd.DataFrame(
-        coefficients[:, used].swapaxes(1, 2).reshape(len(index), -1), index, columns
-    )

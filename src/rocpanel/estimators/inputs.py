@@ -32,8 +32,10 @@ def check_table(X: Any) -> pd.DataFrame:
 def check_labels(y: Any, table: pd.DataFrame) -> np.ndarray:
     if y is None:
         raise InputError("A classifier requires y to be passed, but the target y is None.")
-    labels = column_or_1d(y, warn=True)
-    check_consistent_length(table, labels)
+    labels = np.asarray(y)
+    if labels.shape != (len(table),):
+        labels = column_or_1d(y, warn=True)
+        check_consistent_length(table, labels)
     if labels.dtype.kind == "f" and np.isinf(labels).any():
         raise InputError("A label is infinite. Correct it, or drop that sample.")
     # Whole numbers and text are always classes, and missing labels get their own message.

@@ -6,7 +6,8 @@ import pandas as pd
 
 from rocpanel.common.arguments import whole_number
 from rocpanel.common.errors import InputError
-from rocpanel.estimators.base import BasePanel, path_frame
+from rocpanel.estimators.base import BasePanel
+from rocpanel.estimators.path import KeptPath
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import Forward, Lasso
 from rocpanel.options.classifiers import SizeOptions
@@ -33,12 +34,11 @@ class _SizedPanel(SizeOptions, BasePanel):
             raise InputError(f"include names {n_included} markers, but {name} is {size}. Raise it.")
         return size, tuned
 
-    def _describe(self, fit: Fit, task: Task) -> None:
+    def _describe(self, fit: Fit, task: Task) -> KeptPath:
         largest = self._size(0)[0]
-        sizes = pd.RangeIndex(largest + 1 - len(fit.tuning.scores), largest + 1, name="size")
+        sizes = range(largest + 1 - len(fit.tuning.scores), largest + 1)
         self.chosen_ = max(len(self.markers_), sizes[0])
-        self.cv_scores_ = pd.Series(fit.tuning.scores, sizes, name="cv_score")
-        self.coef_path_ = path_frame(fit, task, slice(None), sizes)
+        return KeptPath.of(fit, task, "size", sizes)
 
 
 @documented()

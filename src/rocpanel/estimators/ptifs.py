@@ -6,8 +6,8 @@ import pandas as pd
 from sklearn.utils import Tags
 
 from rocpanel.common.arguments import number_above, number_from, whole_number
-from rocpanel.estimators.base import path_frame
 from rocpanel.estimators.panel import MOST_MARKERS
+from rocpanel.estimators.path import KeptPath
 from rocpanel.estimators.tgdr import PaperPanel
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import PTIFS
@@ -64,28 +64,29 @@ class PTIFSClassifier(PTIFSOptions, PaperPanel):
             "method or TGDR, or compare the classes in pairs.",
         )
 
-    def _describe(self, fit: Fit, task: Task) -> None:
+    def _describe(self, fit: Fit, task: Task) -> KeptPath:
         method, details = task.plan.method, fit.path.details
         assert isinstance(method, PTIFS)
-        thresholds = pd.Index(method.thresholds, name="threshold")
-        self.chosen_ = self.auc_threshold_ = float(thresholds[fit.point])
-        self.cv_scores_ = pd.Series(fit.tuning.scores, thresholds, name="cv_score")
-        self.coef_path_ = path_frame(fit, task, slice(None), thresholds)
-        aucs, last_stage = details["aucs"], details["stages"][fit.point]
-        self.trace_ = pd.DataFrame(
-            [
-                (
-                    stage + 1,
-                    task.names.label(fit.problem.columns[candidate]),
-                    *EVENTS[event],
-                    aucs[stage - (EVENTS[event][0] == "stored")],
-                    stage <= last_stage,
-                )
-                for stage, candidate, event in details["events"]
-            ],
-            columns=["stage", "feature", "event", "reason", "smoothed_auc", "before_stop"],
-        )
-        self.anchor_ = self.trace_["feature"].iloc[fit.problem.n_forced]
+        self.chosen_ = self.auc_threshold_ = float(method.thresholds[fit.point])
+        aucs, last_stage = details["aucs"].tolist(), int(details["stages"][fit.point])
+        names = task.names.labels(fit.problem.columns[details["events"][:, 1]])
+        self._trace = [
+            (
+                stage + 1,
+                name,
+                *EVENTS[event],
+                aucs[stage - (EVENTS[event][0] == "stored")],
+                stage <= last_stage,
+            )
+            for name, (stage, _, event) in zip(names, details["events"].tolist(), strict=True)
+        ]
+        self.anchor_ = names[fit.problem.n_forced]
+        return KeptPath.of(fit, task, "threshold", method.thresholds)
+
+    @property
+    def trace_(self) -> pd.DataFrame:
+        columns = ["stage", "feature", "event", "reason", "smoothed_auc", "before_stop"]
+        return pd.DataFrame(self._trace, columns=columns)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -8,8 +8,9 @@ import pandas as pd
 
 from rocpanel.common.arguments import number_above, number_from, whole_number
 from rocpanel.common.errors import InputError
-from rocpanel.estimators.base import BasePanel, path_frame
+from rocpanel.estimators.base import BasePanel
 from rocpanel.estimators.inputs import locate
+from rocpanel.estimators.path import KeptPath
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import TGDR
 from rocpanel.methods.sigma import SigmaRule
@@ -82,29 +83,29 @@ class TGDRClassifier(TGDROptions, PaperPanel):
             paper_cv_score=self._uses_paper_cv_score(),
         )
 
-    def _describe(self, fit: Fit, task: Task) -> None:
+    def _describe(self, fit: Fit, task: Task) -> KeptPath:
         method, details = task.plan.method, fit.path.details
         assert isinstance(method, TGDR)
-        anchors = fit.problem.columns[details["anchors"]]
-        steps = pd.Index(method.steps, name="step")
+        steps, names = method.steps, task.names.labels(fit.problem.columns[details["anchors"]])
         run, checkpoint = divmod(fit.point, len(steps))
-        points = slice(run * len(steps), (run + 1) * len(steps))
-        names = task.names.features[anchors].tolist()
         self.anchor_ = names[0] if len(names) == 1 else names
         self.tau_, self.n_steps_ = method.taus[run], int(steps[checkpoint])
         self.chosen_ = self.n_steps_
         self.sigma_, self.step_ = fit.path.sigma, float(details["step"][run])
-        self.coef_path_ = path_frame(fit, task, points, steps)
-        self.cv_scores_ = pd.Series(fit.tuning.scores[points], steps, name="cv_score")
-        self.max_gradient_ = pd.Series(
-            details["largest_gradient"][run], name="max_gradient"
-        ).rename_axis("step")
+        self._largest_gradients = details["largest_gradient"][run]
         best = method.best_points(fit.tuning.scores, fit.problem.z.shape[1])
-        self.tau_table_ = pd.DataFrame(
-            {
-                "steps": method.steps[best % len(steps)],
-                "markers": fit.path.sizes(fit.problem.n_covariates)[best],
-                "cv_score": fit.tuning.scores[best],
-            },
-            pd.Index(method.taus, name="tau"),
-        )
+        self._by_tau = {
+            "tau": method.taus,
+            "steps": steps[best % len(steps)],
+            "markers": fit.path.sizes(fit.problem.n_covariates)[best],
+            "cv_score": fit.tuning.scores[best],
+        }
+        return KeptPath.of(fit, task, "step", steps, run * len(steps))
+
+    @property
+    def max_gradient_(self) -> pd.Series:
+        return pd.Series(self._largest_gradients, name="max_gradient").rename_axis("step")
+
+    @property
+    def tau_table_(self) -> pd.DataFrame:
+        return pd.DataFrame(self._by_tau).set_index("tau")

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.errors import InputError
@@ -32,8 +33,10 @@ class Labels:
     def of(cls, study: Study) -> Self:
         if study.y is None or study.outcome is None:
             raise InputError(f"{study.source} was read without labels. Give read_study a label.")
-        ids = study.X.index.to_numpy().astype(str)
-        order = np.lexsort((ids, np.char.str_len(ids)))  # s2 comes before s10
+        order = np.arange(len(study.X))
+        if not study.X.index.equals(pd.RangeIndex(len(order))):
+            ids = study.X.index.to_numpy().astype(str)
+            order = np.lexsort((ids, np.char.str_len(ids)))  # s2 comes before s10
         return cls(study.outcome, study.y.to_numpy(), study.design.nested(), order)
 
     @property

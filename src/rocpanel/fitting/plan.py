@@ -1,6 +1,7 @@
 """What a user asked of a fit, with every name turned into a column number."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -29,4 +30,4 @@ class Plan:
     def choosable(self, usable: Flags, matrix: Matrix) -> Flags:
         """Those of the `usable` features that may become markers."""
         limits = (flags for flags in (self.allowed, matrix.portable) if flags is not None)
-        return np.all([usable, *limits], axis=0)
+        return reduce(np.logical_and, limits, usable.copy())

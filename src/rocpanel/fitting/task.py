@@ -33,7 +33,7 @@ class Task:
 
     def lock(self, fit: Fit) -> LockedPanel:
         """Put names on a fit."""
-        used, formula = fit.panel(fit.point)
+        used, formula = fit.chosen
         if not len(used):
             raise InputError("No feature differs between the classes at all. Check the labels.")
         terms = fit.terms
@@ -77,9 +77,10 @@ class Task:
         )
 
     def _record(self, fit: Fit, markers: Ints) -> Record:
-        usable = np.flatnonzero(fit.maker.found.usable)
-        columns = list(dict.fromkeys([*markers, *usable[:: len(usable) // _MOST_WITNESSES + 1]]))
-        names = self.names.features[columns].tolist()
+        usable = fit.maker.found.usable.nonzero()[0]
+        witnesses = usable[:: len(usable) // _MOST_WITNESSES + 1]
+        columns = np.array([*dict.fromkeys(markers.tolist() + witnesses.tolist())])
+        names = self.names.features.array[columns].tolist()
         fingerprint = Fingerprint.of(self.matrix.features[:, columns], names, len(markers))
         prevalence = self.plan.rule.prevalence
         counts = tuple(np.bincount(self.labels.strata).tolist())

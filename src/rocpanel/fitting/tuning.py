@@ -50,7 +50,7 @@ class Fit:
         standard = layout.outcome.calibrate(layout.y, held_out, self.plan.rule)
         return standard.unstandardised(self.score_means, self.tuning.sds[self.point])
 
-    @property
+    @cached_property
     def score_means(self) -> Floats:
         """A formula's terms are not centred, so its scores are those of `z` plus a constant."""
         offsets = (self.terms.offsets * self.terms.gains)[self.problem.candidates]
@@ -72,6 +72,10 @@ class Fit:
         """The score each training row got while held out, on the locked panel's scale."""
         scores = self.tuning.held_out[self.point].T * self.tuning.sds[self.point] + self.score_means
         return scores[self.maker.rows.argsort()]
+
+    @cached_property
+    def chosen(self) -> tuple[Ints, Formula]:
+        return self.panel(self.point)
 
     def panel(self, points: int | slice) -> tuple[Ints, Formula]:
         """The candidates used at `points`, weightiest first, and one formula for them all."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.common.compiled import kernel
+from rocpanel.objectives import products
 
 # A candidate that correlates more than this with a marker must differ from it by a signal.
 _NEAR_COPY_CORRELATION = 0.95
@@ -50,14 +51,14 @@ def start_search(
     row_weights, towards_target = _weigh_rows(shares, contrasts, batch_bounds)
     slopes, variances = np.empty(n_candidates), np.zeros(n_candidates)
     differences = np.empty((n_candidates, n_scores))
-    centred = np.empty(len(shares))
+    for k in range(n_scores):
+        products(z, candidates, contrasts[k], slopes)
+        for j in range(n_candidates):
+            differences[j, k] = slopes[j]
+    products(z, candidates, towards_target, slopes)
+    _add_variances(z, candidates, row_weights, batch_bounds, variances)
     for j in range(n_candidates):
-        term = z[candidates[j]]
-        _centre(term, row_weights, batch_bounds, centred)
-        slopes[j] = _dot(term, towards_target)
-        variances[j] = max(_dot(term, centred) - slopes[j] ** 2, 0.0)
-        for k in range(n_scores):
-            differences[j, k] = _dot(term, contrasts[k])
+        variances[j] = max(variances[j] - slopes[j] ** 2, 0.0)
     return Search(
         z,
         candidates,
@@ -87,14 +88,22 @@ def _weigh_rows(shares: Floats, contrasts: Floats, batch_bounds: Ints) -> tuple[
             targets[i] = contrasts[0, i] / shares[i] if shares[i] else 0.0
             weights[i] *= 1 - _CASE_DISCOUNT * min(targets[i], 2.0)
         _centre(targets, weights, batch_bounds, towards)
-        length = np.sqrt(_dot(targets, towards) + 1e-300)
+        squares = 1e-300
         for i in range(len(shares)):
-            towards[i] /= length
+            squares += targets[i] * towards[i]
+        for i in range(len(shares)):
+            towards[i] /= np.sqrt(squares)
     return weights, towards
 
 
 @kernel
-def select(search: Search, n_forced: int, ridges: Floats, chance: float, path: Floats) -> None:
+def select(problem: tuple, n_forced: int, ridges: Floats, chance: float, path: Floats) -> None:
+    """Start a search on these arguments and grow it, without the cost of a return to Python."""
+    _grow(start_search(*problem), n_forced, ridges, chance, path)
+
+
+@kernel
+def _grow(search: Search, n_forced: int, ridges: Floats, chance: float, path: Floats) -> None:
     """Grow the panel. The points of `path` (points x candidates x scores) are its last steps."""
     gains, n_terms = np.empty(len(search.candidates)), len(ridges)
     weights, size = np.empty((n_terms, path.shape[2])), 0
@@ -136,7 +145,7 @@ def select_each(
             for k in range(n_scores):
                 search.differences[j, k] = search.left[j, k] = differences[row, j, k]
         path = np.zeros((len(ridges) - max(n_forced - 1, 0), n_candidates, n_scores))
-        select(search, n_forced, ridges, chance, path)
+        _grow(search, n_forced, ridges, chance, path)
         for point in path:
             for j in range(n_candidates):
                 lives[row, j] += point[j, 0] != 0
@@ -167,15 +176,10 @@ def add(search: Search, size: int, new: int, ridge: float, chance: float) -> Non
     search.order[size], search.barred[new] = new, True
     centred, column = np.empty(z.shape[1]), search.factor[size]
     _centre(z[candidates[new]], row_weights, batch_bounds, centred)
-    own = _dot(z[candidates[new]], centred)
+    products(z, candidates, centred, column)
+    _bar_near_copies(search, new, column, chance)
     for j in range(len(candidates)):
-        covariance, term = 0.0, np.uint64(candidates[j])
-        for i in range(len(centred)):
-            covariance += z[term, i] * centred[i]
-        column[j] = covariance - slopes[j] * slopes[new]
-        # The first test is cheap, and spares most candidates the second.
-        if abs(covariance) > own / 2 and _is_near_copy(search, j, new, chance):
-            search.barred[j] = True
+        column[j] -= slopes[j] * slopes[new]
     for earlier in search.factor[:size]:
         overlap = earlier[new]
         for j in range(len(candidates)):
@@ -203,15 +207,21 @@ def _solve_weights(search: Search, weights: Floats) -> None:
 
 
 @kernel
-def _is_near_copy(search: Search, one: int, other: int, chance: float) -> bool:
+def _bar_near_copies(search: Search, new: int, covariances: Floats, chance: float) -> None:
     """Under a ridge a copy seems to help, by halving the ridge. It is no use to a panel unless
     the small way in which it differs is itself a signal."""
     z, candidates, differences = search.z, search.candidates, search.differences
-    r = _dot(z[candidates[one]], z[candidates[other]]) / z.shape[1]
-    apart = 0.0
-    for k in range(differences.shape[1]):
-        apart += (differences[one, k] - r * differences[other, k]) ** 2
-    return abs(r) > _NEAR_COPY_CORRELATION and apart < chance * (1.001 - r * r)
+    marker = np.uint64(candidates[new])
+    for j in range(len(candidates)):
+        if abs(covariances[j]) > covariances[new] / 2:  # which spares most candidates the rest
+            term, r, apart = np.uint64(candidates[j]), 0.0, 0.0
+            for i in range(z.shape[1]):
+                r += z[term, i] * z[marker, i]
+            r /= z.shape[1]
+            for k in range(differences.shape[1]):
+                apart += (differences[j, k] - r * differences[new, k]) ** 2
+            if abs(r) > _NEAR_COPY_CORRELATION and apart < chance * (1.001 - r * r):
+                search.barred[j] = True
 
 
 @kernel
@@ -229,8 +239,18 @@ def _centre(values: Floats, weights: Floats, batch_bounds: Ints, out: Floats) ->
 
 
 @kernel
-def _dot(one: Floats, other: Floats) -> float:
-    total = 0.0
-    for i in range(len(one)):
-        total += one[i] * other[i]
-    return total
+def _add_variances(
+    z: Floats, terms: Ints, weights: Floats, batch_bounds: Ints, out: Floats
+) -> None:
+    """Each term's weighted sum of squares about its batch means."""
+    for batch in range(len(batch_bounds) - 1):
+        start, stop = np.uint64(batch_bounds[batch]), np.uint64(batch_bounds[batch + 1])
+        weight = 1e-300
+        for i in range(start, stop):
+            weight += weights[i]
+        for j in range(len(terms)):
+            term, total, squares = np.uint64(terms[j]), 0.0, 0.0
+            for i in range(start, stop):
+                total += weights[i] * z[term, i]
+                squares += weights[i] * z[term, i] ** 2
+            out[j] += squares - total * total / weight

@@ -56,15 +56,13 @@ class Forward(Method):
         shares, contrasts = layout.shares[problem.fold], layout.contrasts[problem.fold]
         n_features = problem.ranking.n_eligible
         ridges, chance = self.penalties(layout, problem.fold, n_features, n_covariates)
-        search = start_search(
-            problem.z, candidates, layout.batch_bounds, shares, contrasts, len(ridges)
-        )
+        start = problem.z, candidates, layout.batch_bounds, shares, contrasts, len(ridges)
         may_be_empty = self.tune and 0 < n_covariates == problem.n_forced
         path = np.zeros((self.size + may_be_empty, len(candidates), len(contrasts)))
         if problem.tail is None:
-            select(search, problem.n_forced, ridges, chance, path)
+            select(start, problem.n_forced, ridges, chance, path)
         else:
-            select_for_partial_auc(search, problem, ridges, chance, path)
+            select_for_partial_auc(start_search(*start), problem, ridges, chance, path)
         return SolutionPath(path)
 
     def penalties(

@@ -10,7 +10,9 @@ from rocpanel.common.compiled import kernel
 from rocpanel.methods.base import Method, Problem, SolutionPath
 from rocpanel.methods.marginal import SingleFeatures
 from rocpanel.methods.plateau import plateau_centre
-from rocpanel.objectives import Objective, maximise
+from rocpanel.objectives import combine, products
+from rocpanel.objectives.maximise import climb
+from rocpanel.objectives.smoothed import evaluate
 from rocpanel.preprocess.screening import Screen
 
 # The thresholds that cross-validation chooses among, closer together near 1.
@@ -67,20 +69,21 @@ class PTIFS(Method):
 
     def _grow(self, problem: Problem) -> tuple[Floats, Floats, Ints]:
         """Each stage's coefficients and smoothed AUC, and rows of (stage, candidate, event)."""
-        most_terms, objective = problem.n_covariates + self.max_markers, problem.objective()
+        most_terms, training = problem.n_covariates + self.max_markers, problem.training
         single = SingleFeatures(problem, self.window)
-        alone = single.aucs(problem.training)
+        alone = single.aucs(training)
         signs = single.directions(alone)
         merits = signs * (alone - 0.5) * (1 + self.lambda_)
-        active, n_stored = frozenset(range(problem.n_forced)), 0
-        events = [(0, candidate, FORCED) for candidate in sorted(active)]
-        panels: dict[frozenset[int], Floats] = {}
+        active, n_stored = list(range(problem.n_forced)), 0
+        events = [(0, candidate, FORCED) for candidate in active]
+        panels: dict[tuple[int, ...], Floats] = {}
         aucs: list[float] = []
         weights: Floats = np.zeros(len(signs))
-        slopes, pull = weights, np.empty((1, problem.z.shape[1]))
+        merits[: problem.n_forced], promising = -np.inf, np.ones(len(signs), dtype=bool)
+        fit = problem.objective().parts, problem.z, problem.candidates, signs, self.window
+        ridge = self.ridge / len(training) * self.window**2
         while (stage := len(aucs)) < _STAGES_PER_TERM * most_terms and n_stored < _FULL_STORE:
             # Step (iii): the inactive feature that is best alone and on the misclassified.
-            merits[list(active)] = -np.inf
             new = int(merits.argmax())
             if merits[new] == -np.inf or len(active) >= most_terms:
                 if stage:
@@ -88,55 +91,27 @@ class PTIFS(Method):
                 new = problem.n_forced - 1  # with none left, or no room, the anchor is a forced one
             if not stage:
                 anchor, weights[new] = new, signs[new]
-
-            # The others are at their best, so the newcomer's weight takes the sign of its slope.
-            members: frozenset[int] = frozenset()
-            if not stage or slopes[new] * signs[new] > 0:
-                refit = problem, objective, weights, active, new, anchor, signs
-                trial, auc, members = self._refit(*refit)
-            if new not in members or members in panels:
+            members: list[int] = []
+            if promising[new]:
+                trial, terms = weights.copy(), np.array(sorted({*active, new}))
+                kept, auc = _refit(*fit, trial, terms, new, anchor, problem.n_forced, ridge)
+                members = kept.tolist()
+            if new not in members or tuple(members) in panels:
                 events.append((stage, new, CYCLE if new in members else STORED))
                 merits[new], n_stored = -np.inf, n_stored + 1
                 continue
             events.append((stage, new, ENTERED if stage else ANCHOR))
-            events += [(stage, candidate, LEFT) for candidate in sorted(active - members)]
-            panels[members], weights, active, n_stored = trial, trial, members, 0
+            events += [(stage, gone, LEFT) for gone in active if gone not in members]
+            panels[tuple(members)], weights, active, n_stored = trial, trial, members, 0
             aucs.append(auc)
 
             # Step (ii): how each feature does on the samples that this panel gets wrong.
-            terms = np.flatnonzero(weights)
-            scores = weights[terms] @ problem.z[problem.candidates[terms]]
-            objective(scores[None] / self.window, pull)
-            slopes = single.values @ pull[0]
-            wrong = _misclassified(scores, problem.layout.bounds, problem.training)
-            if not wrong.any():
+            wrong, promising = _review(*fit, weights, problem.layout.bounds, training)
+            if not np.count_nonzero(wrong):
                 break
             merits = signs * (alone - 0.5 + self.lambda_ * (single.aucs(wrong) - 0.5))
+            merits[kept] = -np.inf
         return np.array(list(panels.values())), np.array(aucs), np.array(events)
-
-    def _refit(
-        self,
-        problem: Problem,
-        objective: Objective,
-        start: Floats,
-        active: frozenset[int],
-        new: int,
-        anchor: int,
-        signs: Floats,
-    ) -> tuple[Floats, float, frozenset[int]]:
-        """Step (iv): refit with `new`, and drop whatever has the wrong sign, until nothing has."""
-        members, trial = np.array(sorted(active | {new})), start.copy()
-        ridge = self.ridge / problem.z.shape[1] * self.window**2
-        while True:
-            weights = trial[members, None] / self.window
-            ridges, terms = np.where(members == anchor, np.inf, ridge), problem.candidates[members]
-            auc = maximise(objective, problem.z, terms, weights, ridges, _REFIT_STEPS)[0]
-            trial[members], trial[anchor] = weights[:, 0] * self.window, start[anchor]
-            stays = (trial[members] * signs[members] > 0) | (members < problem.n_forced)
-            trial[members[~stays]] = 0.0
-            members = members[stays]
-            if stays.all() or new not in members:
-                return trial, auc, frozenset(members.tolist())
 
     def choose(self, cv_scores: Floats, sizes: Ints, n_rows: int) -> int:
         """The best threshold for the panel size at the centre of the CV curve's plateau."""
@@ -147,6 +122,70 @@ class PTIFS(Method):
         points = by_size[np.diff(sizes[by_size], prepend=-1) > 0]
         centre = plateau_centre(sizes[points], cv_scores[points], n_rows)
         return int(points[np.abs(sizes[points] - centre).argmin()])
+
+
+@kernel
+def _refit(
+    parts: tuple,
+    z: Floats,
+    candidates: Ints,
+    signs: Floats,
+    window: float,
+    weights: Floats,
+    members: Ints,
+    new: int,
+    anchor: int,
+    n_forced: int,
+    ridge: float,
+) -> tuple[Ints, float]:
+    """Step (iv): refit with `new`, and drop whatever has the wrong sign, until nothing has.
+
+    Updates `weights`, and returns the members that are left and their smoothed AUC.
+    """
+    while True:
+        size = len(members)
+        terms, ridges, free = np.empty(size, np.int64), np.empty(size), np.empty((size, 1))
+        for t, member in enumerate(members):
+            terms[t], free[t, 0] = candidates[member], weights[member] / window
+            ridges[t] = np.inf if member == anchor else ridge
+        auc, n_left = climb(parts, z, terms, free, ridges, 0.0, np.int64(_REFIT_STEPS))[0], 0
+        for t, member in enumerate(members):
+            if free[t, 0] * signs[member] > 0 or member < n_forced:
+                weights[member] = signs[member] if member == anchor else free[t, 0] * window
+                members[n_left], n_left = member, n_left + 1
+            else:
+                weights[member] = 0.0
+        members = members[:n_left]
+        if n_left == size or (not weights[new] and new >= n_forced):
+            return members, auc
+
+
+@kernel
+def _review(
+    parts: tuple,
+    z: Floats,
+    candidates: Ints,
+    signs: Floats,
+    window: float,
+    weights: Floats,
+    bounds: Ints,
+    training: Flags,
+) -> tuple[Flags, Flags]:
+    """The samples that a panel gets wrong, and the candidates that could enter with their sign.
+
+    The panel's weights are at their best, so a newcomer's takes the sign of its slope.
+    """
+    scores, pull = np.empty((1, z.shape[1])), np.empty((1, z.shape[1]))
+    combine(z, candidates, weights.reshape(-1, 1), scores)
+    wrong = _misclassified(scores[0], bounds, training)
+    for i in range(z.shape[1]):
+        scores[0, i] /= window
+    evaluate(*parts, scores, pull)
+    slopes, promising = np.empty(len(signs)), np.empty(len(signs), np.bool_)
+    products(z, candidates, pull[0], slopes)
+    for j in range(len(signs)):
+        promising[j] = slopes[j] * signs[j] > 0
+    return wrong, promising
 
 
 @kernel

@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from rocpanel.common.arrays import Floats, Ints
+from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.methods.base import Problem
+from rocpanel.preprocess.layout import Layout
 
 SigmaRule = Literal["auto", "paper", "mean"]
 
@@ -18,8 +19,7 @@ def sigma_by_rule(rule: SigmaRule, problem: Problem, anchors: Ints) -> float:
     """`anchors` are rows of `problem.z`, one a score."""
     layout, training = problem.layout, problem.training
     if rule == "auto":
-        values, cells = problem.z[anchors][:, training], layout.cells[training]
-        return max(_within_cell_sd(values, cells), _NARROWEST)
+        return max(_within_cell_sd(problem.z[anchors], layout, training), _NARROWEST)
     is_control = layout.cells % len(layout.outcome.classes) == 0
     controls = np.sort(problem.z[anchors[0], training & is_control])
     cases = problem.z[anchors[0], training & ~is_control]
@@ -43,9 +43,11 @@ def _least_distance(cases: Floats, controls: Floats) -> float:
     return float(np.minimum(cases - below, above - cases).min())
 
 
-def _within_cell_sd(values: Floats, cells: Ints) -> float:
+def _within_cell_sd(values: Floats, layout: Layout, training: Flags) -> float:
     """Pooled over the terms and the cells. It is 1 where no cell has two rows."""
-    starts = np.flatnonzero(np.diff(cells, prepend=-1))
-    between = np.add.reduceat(values, starts, axis=1) ** 2 / np.diff(starts, append=len(cells))
-    degrees = len(values) * (len(cells) - len(starts))
-    return math.sqrt(abs(np.vdot(values, values) - between.sum()) / degrees) if degrees else 1.0
+    sizes, values = np.bincount(layout.cells, training), values * training
+    between = sum(
+        np.bincount(layout.cells, term) ** 2 @ (1 / np.maximum(sizes, 1)) for term in values
+    )
+    degrees = len(values) * (np.count_nonzero(training) - np.count_nonzero(sizes))
+    return math.sqrt(abs(np.vdot(values, values) - between) / degrees) if degrees else 1.0

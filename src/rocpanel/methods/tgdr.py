@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -12,15 +12,50 @@ from rocpanel.common.errors import InputError
 from rocpanel.methods.base import Method, Problem, SolutionPath
 from rocpanel.methods.plateau import plateau_centre
 from rocpanel.methods.sigma import SigmaRule, sigma_by_rule
-from rocpanel.objectives import Objective
+from rocpanel.objectives import Objective, products
 from rocpanel.objectives.smoothed import evaluate
 from rocpanel.preprocess.screening import Screen
 
 # A tau whose CV score is within this of the best is comparable with it.
 COMPARABLE = 0.01
 _VANISHED = 1e-12
-_SCORES, _PULL, _LAST_PULL = range(3)  # "pull" is the gradient with respect to the scores
 _STEP = 5.0  # the automatic step, in units of sigma^2
+
+
+class _Descent(NamedTuple):
+    """One run as it goes. It is in units of sigma: the scores are z . beta / sigma."""
+
+    z: Floats
+    candidates: Ints
+    anchors: Ints
+    n_forced: int
+    scores: Floats
+    pull: Floats  # the objective's gradient with respect to the scores
+    last_pull: Floats
+    weights: Floats  # candidates x scores
+    bounds: Floats  # on the length of each candidate's gradient
+    fresh: Ints  # the candidates whose gradients are computed in a step, and their rows of z
+    gradients: Floats  # theirs for each score, and in the last row their lengths
+
+    @classmethod
+    def start(cls, problem: Problem, anchors: Ints, anchor_weights: Floats) -> Self:
+        z, candidates, n_scores = problem.z, problem.candidates, len(anchors)
+        weights = np.zeros((len(candidates), n_scores))
+        weights[anchors, np.arange(n_scores)] = anchor_weights
+        scores = anchor_weights[:, None] * z[candidates[anchors]]
+        return cls(
+            z,
+            candidates,
+            anchors,
+            problem.n_forced,
+            scores,
+            np.zeros(scores.shape),
+            np.zeros(scores.shape),
+            weights,
+            np.full(len(candidates), np.inf),
+            np.zeros((2, len(candidates)), dtype=np.int64),
+            np.empty((n_scores + 1, len(candidates))),
+        )
 
 
 @dataclass(frozen=True)
@@ -82,23 +117,16 @@ class TGDR(Method):
         Score k holds candidate `anchors[k]` at `signs[k]`. Several scores share one panel, as the
         threshold is on the length of a candidate's gradient over all of them.
         """
-        z, candidates, n_forced = problem.z, problem.candidates, problem.n_forced
-        n_scores = len(anchors)
-        # The search is in units of sigma: the scores are z . beta / sigma.
-        weights = np.zeros((len(candidates), n_scores))
-        weights[anchors, np.arange(n_scores)] = signs / sigma
-        by_row = np.zeros((3, n_scores, z.shape[1]))
-        scores, pull = by_row[_SCORES], by_row[_PULL]
-        scores[:] = signs[:, None] / sigma * z[candidates[anchors]]
-        state = z, candidates, anchors, by_row, weights, np.full(len(candidates), np.inf), n_forced
+        n_scores, descent = len(anchors), _Descent.start(problem, anchors, signs / sigma)
         if self.step == "auto":
-            objective(scores, pull)
+            objective(descent.scores, descent.pull)
             # Features that move together add up, and must share the step or overshoot.
-            step = sigma**2 * n_scores * _STEP / max(_step(*state, tau, 0.0)[1], 1)
+            step = sigma**2 * n_scores * _STEP / max(_step(descent, tau, 0.0)[1], 1)
         else:
             step = self.step
-        path, largest = np.empty((len(self.steps), *weights.shape)), np.empty(self.max_steps)
-        _run(objective.parts, state, tau, step / sigma**2, self.steps, path, largest)
+        path = np.empty((len(self.steps), *descent.weights.shape))
+        largest = np.empty(self.max_steps)
+        _run(objective.parts, descent, tau, step / sigma**2, self.steps, path, largest)
         coefficients = sigma * path
         coefficients[:, anchors, np.arange(n_scores)] = signs  # exactly, and not as rounded
         return coefficients, largest / sigma, step
@@ -134,76 +162,90 @@ class TGDR(Method):
 
 @kernel
 def _run(
-    parts: tuple, state: tuple, tau: float, rate: float, steps: Ints, path: Floats, largest: Floats
+    parts: tuple,
+    descent: _Descent,
+    tau: float,
+    rate: float,
+    steps: Ints,
+    path: Floats,
+    largest: Floats,
 ) -> None:
     """Fill in the weights at each of `steps`, and the largest gradient at every step."""
-    by_row, weights, done = state[3], state[4], 0
+    weights, done = descent.weights.reshape(-1), 0
     for point in range(len(steps)):
         while done < steps[point]:
-            evaluate(*parts, by_row[_SCORES], by_row[_PULL])
-            largest[done] = _step(*state, tau, rate)[0]
+            evaluate(*parts, descent.scores, descent.pull)
+            largest[done] = _step(descent, tau, rate)[0]
             done += 1
-        for c in range(len(weights)):
-            for k in range(weights.shape[1]):
-                path[point, c, k] = weights[c, k]
+        kept = path[point].reshape(-1)
+        for a in range(len(weights)):
+            kept[a] = weights[a]
 
 
 @kernel
-def _limits_of_growth(pull: Floats, last: Floats, n_rows: int) -> tuple[float, float]:
+def _limits_of_growth(pull: Floats, last: Floats) -> tuple[float, float]:
     """The a and b with which no gradient exceeds a times its last, plus b. Updates `last`."""
-    along, length, moved = 1e-300, 1e-300, 0.0
-    for i in range(len(pull)):
-        along += pull[i] * last[i]
-        length += last[i] ** 2
+    along, length, moved, n_rows = 1e-300, 1e-300, 0.0, pull.shape[1]
+    for k in range(len(pull)):
+        for i in range(n_rows):
+            along += pull[k, i] * last[k, i]
+            length += last[k, i] ** 2
     kept = max(along / length, 1e-3)
-    for i in range(len(pull)):
-        moved += (pull[i] - kept * last[i]) ** 2
-        last[i] = pull[i]
+    for k in range(len(pull)):
+        for i in range(n_rows):
+            moved += (pull[k, i] - kept * last[k, i]) ** 2
+            last[k, i] = pull[k, i]
     return kept * (1 + 1e-12), np.sqrt(moved * n_rows) * (1 + 1e-9)  # a term is up to sqrt(n) long
 
 
 @kernel
-def _step(
-    z: Floats,
-    candidates: Ints,
-    anchors: Ints,
-    by_row: Floats,
-    weights: Floats,
-    bounds: Floats,
-    n_forced: int,
-    tau: float,
-    rate: float,
-) -> tuple[float, int]:
+def _step(descent: _Descent, tau: float, rate: float) -> tuple[float, int]:
     """Move the forced candidates, and those whose gradient is at least tau times the largest.
 
     Returns the largest gradient and the number moved. A gradient is z_j . pull, so the change in
     the pull limits its growth. `bounds` keeps that limit for each candidate. While it stays under
     the threshold, the gradient need not be computed, and the path is the same.
     """
-    pull, leader = by_row[_PULL], bounds.argmax()
-    kept, growth = _limits_of_growth(pull.reshape(-1), by_row[_LAST_PULL].reshape(-1), z.shape[1])
-    gradient, fresh = np.empty(weights.shape), np.empty(len(bounds), np.int64)
-    top, n_fresh, n_moved = 0.0, 0, 0
-    for visit in range(len(bounds)):
-        # The likeliest leader goes first, so that the threshold is high from the start.
-        c = leader if not visit else 0 if visit == leader else visit
+    z, candidates, _, n_forced, scores, pull, last_pull, weights, bounds, fresh, gradients = descent
+    kept, growth = _limits_of_growth(pull, last_pull)
+    for c in range(len(bounds)):
         bounds[c] = kept * bounds[c] + growth
-        if bounds[c] >= tau * top or c < n_forced:
-            squares = 0.0
-            for k in range(len(pull)):
-                term, slope = np.uint64(candidates[c]), 0.0
-                for i in range(z.shape[1]):
-                    slope += z[term, i] * pull[k, i]
-                gradient[c, k] = 0.0 if c == anchors[k] else slope
-                squares += gradient[c, k] ** 2
-            bounds[c], fresh[n_fresh], n_fresh = np.sqrt(squares), c, n_fresh + 1
-            top = max(top, bounds[c]) if c >= n_forced else top
-    for c in fresh[:n_fresh]:
+    # The last leader's gradient sets a floor under the threshold.
+    floor, n_fresh = tau * _refresh(descent, 1)[0], 0
+    for c in range(len(bounds)):
+        fresh[0, np.uint64(n_fresh)] = c  # with no branch, which would be mispredicted
+        n_fresh += (bounds[c] >= floor) | (c < n_forced)
+    (top, leader), n_moved = _refresh(descent, n_fresh), 0
+    for f in range(n_fresh):
+        c = fresh[0, f]
         if (c < n_forced or bounds[c] >= tau * top) and bounds[c] > _VANISHED:
             n_moved += 1
             for k in range(len(pull)):
-                term, change = np.uint64(candidates[c]), rate * gradient[c, k]
+                term, change = np.uint64(candidates[c]), rate * gradients[k, f]
                 weights[c, k] += change
                 for i in range(z.shape[1]):
-                    by_row[_SCORES, k, i] += change * z[term, i]
+                    scores[k, i] += change * z[term, i]
+    fresh[0, 0] = leader
     return top, n_moved
+
+
+@kernel
+def _refresh(descent: _Descent, count: int) -> tuple[float, int]:
+    """Compute the gradients of the first `count` in `fresh`. Returns the largest, and whose."""
+    z, candidates, anchors, n_forced, _, pull, _, _, bounds, fresh, gradients = descent
+    for f in range(count):
+        fresh[1, f] = candidates[np.uint64(fresh[0, f])]
+    for k in range(len(pull)):
+        products(z, fresh[1, :count], pull[k], gradients[k])
+        for f in range(count):
+            gradients[k, f] = 0.0 if fresh[0, f] == anchors[k] else gradients[k, f]
+            gradients[-1, f] = gradients[k, f] ** 2 + (gradients[-1, f] if k else 0.0)
+    for f in range(count):
+        gradients[-1, f] = np.sqrt(gradients[-1, f])
+    top, leader = 0.0, 0
+    for f in range(count):
+        c = fresh[0, f]
+        bounds[np.uint64(c)] = gradients[-1, f]
+        if gradients[-1, f] > top and c >= n_forced:
+            top, leader = gradients[-1, f], c
+    return top, leader

@@ -6,6 +6,7 @@ the same hash that none can be worked back from it.
 
 import hashlib
 from collections.abc import Sequence
+from itertools import chain
 from typing import Annotated, Self
 
 import msgspec
@@ -34,18 +35,19 @@ class Fingerprint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @classmethod
     def of(cls, values: Floats, names: Sequence[str], n_markers: int) -> Self:
         """From as many columns as it takes to make most profiles rare enough, the markers first."""
-        rounded, n = _rounded(values), len(values)
-        rarity, n_columns = np.zeros(n), 0
-        while n_columns < len(names) and np.mean(rarity >= _RARITY * np.log(n)) < _SHARE_HASHED:
-            own, ascending = rounded[:, n_columns], np.sort(rounded[:, n_columns])
-            rarity -= np.log(
-                (ascending.searchsorted(own, "right") - ascending.searchsorted(own)) / n
-            )
-            n_columns += 1
+        n, markers = len(values), _rounded(values[:, :n_markers])
+        # The other columns are rounded one at a time, as few of them are ever needed.
+        columns, used = chain(markers.T, map(_rounded, values.T[n_markers:])), list[Ints]()
+        chances, is_rare = np.ones(n), np.zeros(n, dtype=bool)
+        while len(used) < len(names) and np.count_nonzero(is_rare) < _SHARE_HASHED * n:
+            used.append(own := next(columns))
+            ascending = np.sort(own)
+            chances *= (ascending.searchsorted(own, "right") - ascending.searchsorted(own)) / n
+            is_rare = chances <= n**-_RARITY
         modulus = round(n / _CHANCE_MATCH)
-        hashes = _hashes(rounded[rarity >= _RARITY * np.log(n), :n_columns], modulus)
-        whole = _digest(rounded[:, :n_markers])
-        return cls(tuple(names[:n_columns]), modulus, tuple(np.unique(hashes).tolist()), whole)
+        hashes = _hashes(np.array(used, "<i8").reshape(-1, n).T[is_rare], modulus)
+        samples = tuple(sorted(set(hashes.tolist())))
+        return cls(tuple(names[: len(used)]), modulus, samples, _digest(markers))
 
     def recognise(self, markers: pd.DataFrame, table: pd.DataFrame) -> Flags:
         """Which rows are training samples. One or two alone cannot be told from chance.
@@ -67,18 +69,24 @@ def _rounded(values: Floats) -> Ints:
     # Through single precision, since a large table is held in it.
     kept = np.abs(values) < np.finfo(np.float32).max
     values = np.where(kept, values, 0).astype(np.float32).astype(float)
-    powers = np.floor(np.log10(np.abs(values), out=np.zeros_like(values), where=values != 0))
+    powers = np.floor(np.log10(np.abs(values), out=np.zeros(values.shape), where=values != 0))
     digits = np.rint(values / 10.0 ** (powers - _DIGITS + 1))
     return (digits + powers * 10 ** (_DIGITS + 1)).astype("<i8")
 
 
 def _hashes(rounded: Ints, modulus: int) -> Ints:
-    digests = (hashlib.blake2b(row.tobytes(), digest_size=8).digest() for row in rounded)
-    return np.array([int.from_bytes(digest) % modulus for digest in digests], dtype=np.int64)
+    digests = [hashlib.blake2b(row, digest_size=8).digest() for row in _as_bytes(rounded)]
+    return (np.frombuffer(b"".join(digests), ">u8") % np.uint64(modulus)).astype(np.int64)
 
 
 def _digest(rounded: Ints) -> str | None:
     """None where the values are so coarse that they could be guessed, or be another cohort's."""
-    rows = sorted(row.tobytes() for row in rounded)
+    rows = sorted(_as_bytes(rounded))
     varied = 2 * len(set(rows)) > len(rows)
     return hashlib.blake2b(b"".join(rows), digest_size=16).hexdigest() if varied else None
+
+
+def _as_bytes(table: Ints) -> list[bytes]:
+    """Those of each row."""
+    whole, width = table.tobytes(), table.itemsize * table.shape[1]
+    return [whole[width * row : width * (row + 1)] for row in range(len(table))]

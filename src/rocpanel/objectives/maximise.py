@@ -7,6 +7,7 @@ import numpy as np
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.compiled import kernel
+from rocpanel.objectives.linear import combine
 from rocpanel.objectives.smoothed import Objective, evaluate
 
 # About the curvature of a smoothed AUC along one standardised term: the first step's scale.
@@ -19,19 +20,6 @@ _CONVERGED = 1e-6
 _SLOPE, _MOVE, _RIDGE, _INVERSE = range(4)  # the rows of a search; the inverse Hessian comes last
 
 
-@kernel
-def combine(z: Floats, terms: Ints, weights: Floats, scores: Floats) -> None:
-    """Fill `scores` with the sums of the given rows of `z`; `weights` is terms x scores."""
-    for k in range(len(scores)):
-        for i in range(scores.shape[1]):
-            scores[k, i] = 0.0
-        for t in range(len(terms)):
-            weight, term = weights[t, k], terms[t]
-            if weight:
-                for i in range(scores.shape[1]):
-                    scores[k, i] += weight * z[term, i]
-
-
 def maximise(
     objective: Objective, z: Floats, terms: Ints, weights: Floats, ridge: Floats, most_steps: int
 ) -> tuple[float, float]:
@@ -42,13 +30,14 @@ def maximise(
     """
     # A held term fixes the scale already.
     spread = PARTIAL_SPREAD if objective.tail and ridge.max() < np.inf else 0.0
-    return _climb(objective.parts, z, terms, weights, ridge, spread, most_steps)
+    return climb(objective.parts, z, terms, weights, ridge, spread, most_steps)
 
 
 @kernel
-def _climb(
+def climb(
     parts: tuple, z: Floats, terms: Ints, weights: Floats, ridge: Floats, spread: float, steps: int
 ) -> tuple[float, float]:
+    """`maximise`, for a kernel to call with an objective's `parts`."""
     shape, flat = (weights.shape[1], z.shape[1]), weights.reshape(weights.size)
     scores, pull, search = np.empty(shape), np.empty(shape), _new_search(ridge, shape[0])
     plain, best, promised = 0.0, -np.inf, 0.0

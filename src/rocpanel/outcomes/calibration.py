@@ -66,42 +66,6 @@ class Calibration:
         return replace(self, slopes=slopes, intercepts=intercepts, cut_off=cut_off)
 
 
-def fit_softmax(inputs: Floats, y: Ints) -> tuple[float, Floats]:
-    """One slope, and an intercept for each class, such that logits are slope x input + intercept.
-
-    `inputs` is samples x classes. For two classes this is Platt scaling, and for ordered ones the
-    adjacent-category model.
-    """
-    n_classes = inputs.shape[1]
-    # Platt's softened targets keep the slope finite where the classes separate.
-    doubt = 1 / (np.bincount(y)[y] + 2)
-    targets = np.where(np.arange(n_classes)[:, None] == y, 1 - doubt, doubt / (n_classes - 1))
-    inputs = np.ascontiguousarray(inputs.T)
-    fitted = _newton(inputs, targets, np.zeros(n_classes), free=slice(0, None))
-    if fitted[0] < LEAST_SLOPE:
-        fitted[0] = LEAST_SLOPE
-        fitted = _newton(inputs, targets, fitted, free=slice(1, None))
-    slope, fitted[0] = float(fitted[0]), 0.0
-    return slope, fitted
-
-
-def _newton(inputs: Floats, targets: Floats, parameters: Floats, free: slice) -> Floats:
-    """Maximise the likelihood. Parameter 0 is the slope, since class 0 needs no intercept."""
-    has_intercept = (np.arange(len(parameters)) > 0)[:, None]
-    for _ in range(MOST_NEWTON_STEPS):
-        p = _softmax(parameters[0] * inputs + parameters[:, None] * has_intercept)
-        centred, errors = inputs - (p * inputs).sum(axis=0), targets - p
-        gradient, hessian = errors.sum(axis=1), np.diag(p.sum(axis=1) + 1e-6) - p @ p.T
-        hessian[0] = hessian[:, 0] = (p * centred).sum(axis=1)
-        gradient[0], hessian[0, 0] = np.vdot(errors, inputs), np.vdot(p * centred, centred) + 1e-6
-        step = np.linalg.solve(hessian[free, free], gradient[free])
-        length = np.abs(step).max()
-        parameters[free] += step / max(length, 1.0)
-        if length < CONVERGED:
-            break
-    return parameters
-
-
 def _softmax(logits: Floats) -> Floats:
     """Over the first axis."""
     odds = np.exp(logits - logits.max(axis=0))

@@ -13,7 +13,7 @@ from rocpanel.common.arrays import Floats, Ints
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing, value_key
 from rocpanel.outcomes.base import Chains, Contrast, Outcome
-from rocpanel.outcomes.calibration import Calibration, CallRule, fit_softmax
+from rocpanel.outcomes.calibration import Calibration, CallRule
 from rocpanel.roc.columns import ColumnTests, compare_columns
 
 _TRUTHS = {"false": "0", "true": "1"}
@@ -87,18 +87,23 @@ class Classes(Outcome):
     def chains(self, y: Ints, batches: Ints, sample_weights: Floats) -> Chains:
         """A chain for each batch and score. A score weighs as much as its top class has samples."""
         n_scores, n_sets = len(self.levels), int(self.levels.max()) + 1
-        n_chains = (int(batches.max()) + 1) * n_scores
+        n_batches = int(batches.max()) + 1
         chains = batches * n_scores + np.arange(n_scores)[:, None]
         sets = (chains * n_sets + self.levels.take(y, axis=1)).ravel()
-        starts = np.concatenate([[0], np.bincount(sets, minlength=n_chains * n_sets).cumsum()])
-        sizes = np.bincount(sets, np.tile(sample_weights, n_scores), n_chains * n_sets)
-        edges = starts[np.arange(n_chains)[:, None] * n_sets + np.arange(n_sets + 1)]
-        sizes = sizes.reshape(-1, n_scores, n_sets)
-        tuples, top = sizes.prod(axis=2, dtype=float).sum(axis=0), sizes[:, :, -1].sum(axis=0)
-        weights = np.where(tuples > 0, top / np.maximum(top.sum() * tuples, 1e-300), 0.0)
-        return Chains(sets.argsort(kind="stable") % len(y), edges, np.tile(weights, len(sizes)))
+        counts = np.bincount(sets, minlength=n_batches * n_scores * n_sets).reshape(-1, n_sets)
+        edges = np.empty((len(counts), n_sets + 1), dtype=np.int64)
+        edges[:, 1:] = counts.cumsum().reshape(counts.shape)
+        edges[:, 0] = edges[:, 1] - counts[:, 0]
+        sizes = np.bincount(sets, np.concatenate([sample_weights] * n_scores), counts.size)
+        sizes = sizes.reshape(n_batches, n_scores, n_sets)
+        tuples, top = sizes.prod(axis=2).sum(axis=0), sizes[:, :, -1].sum(axis=0)
+        weights = top * (tuples > 0) / (top.sum() * tuples + 1e-300)
+        members = sets.argsort(kind="stable") % len(y)
+        return Chains(members, edges, np.concatenate([weights] * n_batches))
 
     def calibrate(self, y: Ints, scores: Floats, rule: CallRule) -> Calibration:
+        from rocpanel.outcomes.softmax import fit_softmax  # compiled, so kept out of scoring
+
         slope, intercepts = fit_softmax(scores @ self.levels, y)
         return Calibration(slope * self.levels.T, intercepts, None, "the most probable class")
 

@@ -12,7 +12,7 @@ from rocpanel.options.classifiers import Choice, Normalise
 from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.matrix import Matrix
 from rocpanel.preprocess.passes import Summary
-from rocpanel.preprocess.values import TrainingValues
+from rocpanel.preprocess.values import TrainingValues, summary_of
 
 # The level is judged on the steadiest features, and then measured on the best few of them, since
 # each reference costs an assay.
@@ -111,12 +111,12 @@ class _CommonShift:
     """How far the classes differ in what most features share, on a log scale."""
 
     def __init__(self, values: TrainingValues, columns: Ints, layout: Layout, logged: bool) -> None:
-        self._columns, self._logged, self._raw = columns, logged, values.raw(columns)
-        self._detected = np.isfinite(self._raw) & (logged | (self._raw > 0))
-        safe = np.where(self._detected, self._raw, 1.0)
-        logs = (safe if logged else np.log(safe)) * self._detected
-        self._means = logs.sum(axis=0) / self._detected.sum(axis=0)
-        self._logs = (logs - self._means) * self._detected
+        self._columns, self._logged = columns, logged
+        with np.errstate(divide="ignore", invalid="ignore"):
+            self._logs = values.raw(columns) if logged else np.log(values.raw(columns))
+        self._detected, self._means = np.isfinite(self._logs), summary_of(self._logs).means
+        self._logs -= self._means
+        self._logs[~self._detected] = 0.0
 
         # A feature shares the shift if its own is within chance, and a third, of it.
         contrasts = layout.contrasts[-1]
@@ -127,14 +127,16 @@ class _CommonShift:
         self._shares_it = (
             np.abs(shifts - common) < _WITHIN_ERROR * errors + np.abs(common) / 3
         ).all(axis=0)
-        unshifted = (np.abs(shifts) < _WITHIN_ERROR * errors).all(axis=0)
-        if self._shares_it.mean() < _LEAST_SHARING:
-            self._shares_it, is_common = np.ones(len(columns), dtype=bool), False
-        else:
-            is_common = self._shares_it.sum() - unshifted.sum() > 2 + _LEAST_GAIN * len(columns)
-        self.levels = self._logs @ (self._shares_it / self._shares_it.sum())
-        apart = _standard_errors_apart(self.levels, layout, common[:, 0])
-        self.differs_by_class = bool(is_common and apart.max() > _SIGNIFICANT)
+        n_sharing = int(np.count_nonzero(self._shares_it))
+        n_unshifted = int((np.abs(shifts) < _WITHIN_ERROR * errors).all(axis=0).sum())
+        is_common = n_sharing - n_unshifted > 2 + _LEAST_GAIN * len(columns)
+        if n_sharing < _LEAST_SHARING * len(columns):
+            self._shares_it[:], n_sharing, is_common = True, len(columns), False
+        self.levels = self._logs @ self._shares_it / n_sharing
+        self.differs_by_class = bool(
+            is_common
+            and _standard_errors_apart(self.levels, layout, common[:, 0]).max() > _SIGNIFICANT
+        )
 
     def level(self) -> Level:
         """Measured on the features that follow it most closely."""
@@ -164,10 +166,10 @@ def _standard_errors_apart(levels: Floats, layout: Layout, most: Floats | float 
 
 def _steadiest(summary: Summary, columns: Ints, fewest_rows: float, logged: bool) -> Ints:
     """Those of `columns` that are nearly always measured within their range, and vary least."""
-    within_range = summary.counts - summary.at_ends + 2
-    columns = columns[within_range[columns] >= fewest_rows]
+    suitable = summary.counts - summary.at_ends >= fewest_rows - 2
     if not logged:
-        columns = columns[summary.lowest[columns] >= 0]
+        suitable &= summary.lowest >= 0
+    columns = columns[suitable[columns]]
     variation = summary.sds[columns] / (1 if logged else summary.means[columns])
     if len(columns) > _MOST_JUDGED:
         columns = columns[np.argpartition(variation, _MOST_JUDGED)[:_MOST_JUDGED]]
@@ -186,7 +188,8 @@ def _are_exceptions(judged: Ints, summary: Summary, values: TrainingValues) -> b
 def look_logged(summary: Summary, columns: Ints) -> bool:
     """Whether most features are small, and either symmetrical or often negative."""
     raw_like = (summary.skews > _LEAST_SKEW_OF_RAW_VALUES) & (summary.lowest >= 0)
-    return bool((raw_like | (summary.highest > LARGEST_LOG))[columns].mean() < 0.5)
+    n_raw = np.count_nonzero((raw_like | (summary.highest > LARGEST_LOG))[columns])
+    return bool(2 * n_raw < len(columns))
 
 
 def _look_whole(values: TrainingValues, columns: Ints) -> bool:
@@ -195,7 +198,7 @@ def _look_whole(values: TrainingValues, columns: Ints) -> bool:
         return False
     probe = values.probe(columns)[0]
     probe = probe[probe > 0]
-    return bool(np.count_nonzero(probe % 1 == 0) > _LEAST_WHOLE_SHARE * len(probe))
+    return bool(np.count_nonzero(probe == np.floor(probe)) > _LEAST_WHOLE_SHARE * len(probe))
 
 
 def _spread_like_depths(depths: Floats) -> bool:

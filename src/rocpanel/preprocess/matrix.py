@@ -74,8 +74,8 @@ class ColumnNames:
             return str(self.features[column]), None
         return self.clinical[column - len(self.features)]
 
-    def label(self, column: int) -> str:
-        return term_label(*self.term(column))
+    def labels(self, columns: Ints) -> list[str]:
+        return [term_label(*self.term(column)) for column in columns.tolist()]
 
 
 def read_only(values: Floats) -> Floats:

@@ -11,7 +11,7 @@ from rocpanel.common.compiled import kernel, strict_kernel
 _LN2 = math.log(2)
 _SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
-_COLUMNS_AT_ONCE = 8
+_COLUMNS_AT_ONCE, _LONG_RUN = 8, 32
 
 
 class Summary(NamedTuple):
@@ -36,12 +36,23 @@ def gather(
     tile = np.empty((len(rows), len(columns)))
     # Where columns are contiguous, a few of them at a time stay in the cache.
     width = _COLUMNS_AT_ONCE if matrix.strides[0] < matrix.strides[1] else max(len(columns), 1)
+    runs = np.empty(len(columns) + 1, np.uint64)
     for start in range(0, len(columns), width):
-        some = columns[start : start + width]
+        some, n_runs = columns[start : start + width], 0
+        for j in range(len(some)):
+            runs[n_runs] = j
+            n_runs += j == 0 or some[j] != some[j - 1] + 1
+        runs[n_runs] = len(some)
         for i in range(len(rows)):
             source, out = matrix[rows[i]], tile[i, start:]
-            for j in range(len(some)):
-                out[j] = source[np.uint64(some[j])]
+            if n_runs * _LONG_RUN > len(some):
+                for j in range(len(some)):
+                    out[j] = source[np.uint64(some[j])]
+                continue
+            for run in range(n_runs):  # neighbouring columns are copied several at a time
+                first, column = runs[run], np.uint64(some[runs[run]])
+                for step in range(runs[run + 1] - first):
+                    out[first + step] = source[column + step]
     for out in tile:
         for j in range(len(columns) if zero_is_missing else 0):
             out[j] = np.nan if zero_is_missing and out[j] == 0 else out[j]

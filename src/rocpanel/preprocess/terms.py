@@ -9,8 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from rocpanel.common.arrays import Flags, Floats, Ints
-from rocpanel.common.compiled import kernel
+from rocpanel.common.arrays import Floats, Ints
 from rocpanel.model.formula import Formula, Level, Transforms
 from rocpanel.model.scales import Scale
 from rocpanel.preprocess.gaps import undetected_values
@@ -18,16 +17,13 @@ from rocpanel.preprocess.layout import Layout
 from rocpanel.preprocess.matrix import Matrix
 from rocpanel.preprocess.passes import Summary
 from rocpanel.preprocess.scale import own_knees
+from rocpanel.preprocess.standardising import standardise, subtype_onsets
 from rocpanel.preprocess.survey import Survey
 from rocpanel.preprocess.values import TrainingValues, summary_of
 
-# A squashed term is about linear within this many SDs of its centre, and levels off past them.
-_SQUASH_WIDTH = 2.0
-# A marker of a subtype is far above the controls in some cases, and like them in most. Its term is
-# flat over the controls' own range, where it would add only noise.
-_FAR, _NEAR = 3.0, 1.0  # in the controls' SDs
-_FEWEST_FAR = 0.6  # times the square root of the number of samples
-_LEAST_FAR_SHARE = 0.15  # of the cases past _NEAR; a plain shift takes under a third as many
+# The cases that a marker of a subtype must have far above the controls, over the square root of
+# the number of samples.
+_FEWEST_FAR = 0.6
 _MOST_TIES = 2  # controls that pile up at a limit have no SD to speak of
 _LEAST_PILE = 0.1  # of the samples
 
@@ -101,13 +97,10 @@ class TermMaker:
 
     def _standardised(self, columns: Ints, tile: Tile, squash: bool) -> Terms:
         values, transforms, observed = tile
-        z, n_squashed = np.ascontiguousarray(values.T), len(columns) * squash
-        onsets = self._subtype_onsets(z, n_squashed)
-        for j in np.flatnonzero(onsets > transforms.limits):
-            transforms.limits[j] = transforms.undetected[j] = onsets[j]
-            z[j] = np.maximum(z[j], onsets[j])
-        standardised = _standardise(z, self.layout.shares[-1], n_squashed)
-        return Terms(columns, z, transforms, observed.means, observed.sds, *standardised)
+        if squash:
+            self._flatten_under_onsets(values, transforms)
+        z, *scales = standardise(values, self.layout.shares[-1], squash)
+        return Terms(columns, z, transforms, observed.means, observed.sds, *scales)
 
     def formula(self, terms: Terms, chosen: Ints, coefficients: Floats) -> Formula:
         """The formula whose scores are `coefficients @ z[chosen]`, up to a constant."""
@@ -151,13 +144,17 @@ class TermMaker:
             )
         return np.concatenate(parts, axis=1)
 
-    def _subtype_onsets(self, z: Floats, n_candidates: int) -> Floats:
-        """Where each marker of a subtype leaves the controls' range; minus infinity for others."""
-        onsets, contrasts = np.full(len(z), -np.inf), self.layout.contrasts[-1]
-        if len(contrasts) == 1 and self.layout.outcome.classes_are_fixed:  # so there are controls
-            fewest_far = _FEWEST_FAR * len(self.rows) * self.layout.per_unit(-1) ** 0.5
-            _find_subtypes(z[:n_candidates], contrasts[0] > 0, fewest_far, onsets)
-        return onsets
+    def _flatten_under_onsets(self, tile: Floats, transforms: Transforms) -> None:
+        """Give each marker of a subtype a limit where it leaves the controls' range."""
+        contrasts = self.layout.contrasts[-1]
+        if len(contrasts) > 1 or not self.layout.outcome.classes_are_fixed:  # there are no controls
+            return
+        fewest_far = _FEWEST_FAR * len(tile) * self.layout.per_unit(-1) ** 0.5
+        onsets = subtype_onsets(tile, contrasts[0] > 0, fewest_far)
+        for j in (onsets > transforms.limits).nonzero()[0]:
+            if np.count_nonzero(tile[:, j] == np.fmin.reduce(tile[:, j])) <= _MOST_TIES:
+                transforms.limits[j] = transforms.undetected[j] = onsets[j]
+                tile[:, j] = np.maximum(tile[:, j], onsets[j])
 
     def features(self, columns: Ints) -> Tile:
         """Their transformed values, the transforms, and a summary of what was measured."""
@@ -193,79 +190,12 @@ def lower_pile_ups(tile: Floats, own: Transforms, observed: Summary) -> None:
 
     Zeros are already far from the other values, once logged.
     """
-    piled = (tile == observed.lowest).sum(axis=0) > _MOST_TIES + _LEAST_PILE * len(tile)
-    piled &= (observed.lowest != 0) & (observed.sds > 0) & (observed.lowest > own.limits)
+    fewest = _MOST_TIES + _LEAST_PILE * len(tile)
+    if observed.at_ends.max(initial=0) <= fewest:
+        return
+    piled = ((tile == observed.lowest).sum(axis=0) > fewest) & (observed.lowest > own.limits)
+    piled &= (observed.lowest != 0) & (observed.sds > 0)
     for j in piled.nonzero()[0]:
         own.limits[j] = observed.lowest[j] + 1e-9 * observed.sds[j]
         own.undetected[j] = undetected_values(observed)[j]
         tile[tile[:, j] <= own.limits[j], j] = own.undetected[j]
-
-
-@kernel
-def _find_subtypes(z: Floats, is_case: Flags, fewest_far: float, onsets: Floats) -> None:
-    for j in range(len(z)):
-        term, count, total, squares, lowest = z[j], 1e-300, 0.0, 0.0, np.inf
-        for i in range(len(term)):
-            control = not is_case[i] and term[i] == term[i]
-            count += 1.0 if control else 0.0
-            total += term[i] if control else 0.0
-            lowest = term[i] if term[i] < lowest else lowest
-        mean, ties = total / count, 0
-        for i in range(len(term)):
-            away = term[i] - mean if term[i] == term[i] else 0.0
-            squares += 0.0 if is_case[i] else away * away
-            ties += term[i] == lowest
-        scale = np.sqrt(count / (squares + 1e-300))
-        n_cases = far = not_near = 0
-        for i in range(len(term)):
-            away = (term[i] - mean) * scale
-            n_cases += is_case[i]
-            not_near += is_case[i] & (away > _NEAR)
-            # A control that is as far out, or a case that is far the other way, counts against it.
-            far += (is_case[i] & (away > _FAR)) * 3 - 2 * (abs(away) > _FAR)
-        enough = far >= max(fewest_far, _LEAST_FAR_SHARE * not_near)
-        if enough and 2 * not_near < n_cases and ties <= _MOST_TIES:
-            onsets[j] = mean + _NEAR / scale
-
-
-@kernel
-def _standardise(
-    z: Floats, shares: Floats, n_squashed: int
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """In place. The first `n_squashed` terms are squashed."""
-    centres, spreads = np.empty(len(z)), np.empty(len(z))
-    offsets, gains = np.zeros(len(z)), np.zeros(len(z))
-    for j in range(len(z)):
-        term, squashed = z[j], j < n_squashed
-        mean, sd, balanced_mean = _moments(term, shares)
-        varies = sd > 1e-13 * abs(mean)
-        # A squash is steepest midway between the classes, where it matters.
-        centres[j] = centre = balanced_mean if squashed else mean
-        spreads[j] = (sd if varies else 1.0) * (_SQUASH_WIDTH if squashed else 1.0)
-        gains[j], scale = varies, varies / spreads[j]
-        for i in range(len(term)):
-            term[i] = (term[i] - centre) * scale if term[i] == term[i] else 0.0
-        if squashed and varies:
-            for i in range(len(term)):
-                term[i] /= np.sqrt(1 + term[i] ** 2)
-            offset, sd, _ = _moments(term, shares)
-            offsets[j], gains[j] = offset, 1 / sd
-            for i in range(len(term)):
-                term[i] = (term[i] - offset) * (1 / sd)
-    return centres, spreads, offsets, gains
-
-
-@kernel
-def _moments(values: Floats, shares: Floats) -> tuple[float, float, float]:
-    """The mean, the SD with each blank at that mean, and the mean weighted by `shares`."""
-    count, total, weight, weighted = 1e-300, 0.0, 1e-300, 0.0
-    for i in range(len(values)):
-        known = values[i] == values[i]
-        count += 1.0 if known else 0.0
-        total += values[i] if known else 0.0
-        weight += shares[i] if known else 0.0
-        weighted += shares[i] * values[i] if known else 0.0
-    mean, squares = total / count, 0.0
-    for i in range(len(values)):
-        squares += (values[i] - mean) ** 2 if values[i] == values[i] else 0.0
-    return mean, np.sqrt(squares / len(values)), weighted / weight

@@ -67,7 +67,7 @@ class Study:
     schema: Schema = field(default_factory=Schema)
     censoring: np.ndarray | None = None
     quality_controls: pd.DataFrame | None = None
-    metadata: pd.DataFrame = field(default_factory=pd.DataFrame)
+    metadata: pd.DataFrame = field(default_factory=pd.DataFrame().copy)  # quicker than a new one
     preprocessing: dict[str, Any] = field(default_factory=dict)
     format: str = "table"
     orientation: str = "samples in rows"

@@ -87,7 +87,7 @@ class PanelLearner:
 
     def _scorer(self, fit: Fit) -> Callable[[Ints], Floats]:
         """Only the scores, which is all that is asked of a baseline."""
-        used, formula = fit.panel(fit.point)
+        used, formula = fit.chosen
         columns = fit.problem.columns[used]
         ready = for_test_rows(fit.maker, fit.terms, fit.problem.candidates[used], formula)
 
