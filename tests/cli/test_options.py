@@ -6,8 +6,8 @@ import pytest
 
 from rocpanel.cli import main
 from rocpanel.cli.parser import COMMANDS, application, parse
-from rocpanel.estimators.choice import METHODS
 from rocpanel.options.classifiers import METHOD_OPTIONS
+from rocpanel.selection.choice import METHODS
 
 MANUAL = Path(__file__).parents[2] / "docs" / "cli.md"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import randomized_svd
+from scipy.sparse.linalg import svds
 
 from rocpanel.common.arrays import Floats, Ints
 from rocpanel.fitting import Task
@@ -19,7 +19,6 @@ from rocpanel.validation.statistics.scored import comparable_units
 FALSE_DISCOVERY_RATE = 0.05
 _MOST_SAMPLES, _MOST_FEATURES = 1500, 2000  # evenly spread, for a level or the components
 _FEWEST_FEATURES = 3
-_SPARE_AXES = 30  # so that the first two come out right even where the next are nearly as long
 
 
 class Components(NamedTuple):
@@ -34,8 +33,6 @@ class Components(NamedTuple):
 
 def describe_features(task: Task, maker: TermMaker, selection_frequency: pd.Series) -> pd.DataFrame:
     """A row a feature, with its values as the method sees them, the most significant first."""
-    from scipy.stats import false_discovery_control  # a slow import
-
     found, labels = _without_the_labels_help(maker.found), task.labels.take(maker.rows)
     classes, codes = labels.outcome.classes, np.array(labels.outcome.against_the_rest)
     is_case, units = labels.strata[:, None] == codes, comparable_units(labels)
@@ -60,7 +57,7 @@ def describe_features(task: Task, maker: TermMaker, selection_frequency: pd.Seri
     contrast, auc, low, high, p_value, change = map(np.concatenate, zip(*parts, strict=True))
     columns = {"class": np.array(classes, dtype=object)[codes[contrast]]} if len(codes) > 1 else {}
     columns |= {"auc": auc, "auc_low": low, "auc_high": high, "log2_fold_change": change}
-    columns |= {"p_value": p_value, "q_value": false_discovery_control(p_value)}
+    columns |= {"p_value": p_value, "q_value": _q_values(p_value)}
     features = task.names.features.rename("feature")
     table = pd.DataFrame(columns, features[usable]).reindex(features)
     table[[f"detected_{name}" for name in classes]] = _detection_rates(task, maker)
@@ -82,7 +79,7 @@ def principal_components(task: Task, maker: TermMaker) -> Components:
     batches = task.labels.design.batches
     table["batch"] = None if batches is None else batches.values[rows]
     centre = points.mean(axis=0)
-    _, spreads, axes = randomized_svd(points - centre, 2, n_oversamples=_SPARE_AXES, random_state=0)
+    spreads, axes = _main_axes(points - centre)
     shares = spreads**2 / ((points - centre) ** 2).sum()
     if study.quality_controls is not None and not maker.by_cohort:
         raw = numeric_values(study.quality_controls.reindex(columns=task.names.features))
@@ -92,8 +89,23 @@ def principal_components(task: Task, maker: TermMaker) -> Components:
             )
         )
         points, table = np.r_[points, controls], table.reindex(range(len(rows) + len(controls)))
-    table[["first", "second"]] = (points - centre) @ axes[:2].T
+    table[["first", "second"]] = (points - centre) @ axes.T
     return Components(table, shares)
+
+
+def _q_values(p_values: Floats) -> Floats:
+    """Benjamini and Hochberg's. Importing SciPy's would add a fifth to the time of a small run."""
+    descending = (-p_values).argsort()
+    adjusted = p_values[descending] * len(p_values) / np.arange(len(p_values), 0, -1)
+    return np.minimum.accumulate(adjusted)[descending.argsort()]
+
+
+def _main_axes(centred: Floats) -> tuple[Floats, Floats]:
+    """The first two singular values and their axes, each with its largest loading positive."""
+    start = np.random.default_rng(0).normal(size=min(centred.shape))
+    _, spreads, axes = svds(centred, 2, tol=1e-4, v0=start)
+    axes *= np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])[:, None]
+    return spreads[::-1], axes[::-1]
 
 
 def _without_the_labels_help(found: Survey) -> Survey:

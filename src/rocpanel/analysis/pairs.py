@@ -10,9 +10,9 @@ import pandas as pd
 
 from rocpanel.analysis.whole import Analysis, analyse, with_findings
 from rocpanel.common.names import counted
-from rocpanel.estimators import BasePanel
 from rocpanel.inspection import inspect_study, require_no_faults
 from rocpanel.outcomes import outcome_of
+from rocpanel.selection import Selector
 from rocpanel.study import Exclusion, Study
 from rocpanel.study.cohorts import comparable
 from rocpanel.validation import Verdict
@@ -90,7 +90,7 @@ class PairwiseAnalysis(Summarised):
 
 def analyse_pairs(
     study: Study,
-    classifier: BasePanel,
+    classifier: Selector,
     *,
     announce: Callable[[str], None] = lambda sentence: None,
     **validation_options: Any,

@@ -14,14 +14,15 @@ from rocpanel.analysis.features import Components, describe_features, principal_
 from rocpanel.analysis.samples import held_out_by_sample
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
-from rocpanel.estimators import BasePanel
 from rocpanel.fitting import Task
+from rocpanel.fitting.substitutes import find_substitutes
 from rocpanel.fitting.tuning import learn_values
 from rocpanel.inspection import Inspection, inspect_study, require_no_faults
 from rocpanel.inspection.confounding import batch_warnings
 from rocpanel.model import LockedPanel
 from rocpanel.model.record import Expected
 from rocpanel.options.validation import ClinicalOptions
+from rocpanel.selection import Selector
 from rocpanel.study import Study
 from rocpanel.validation import ValidationResult, validate
 from rocpanel.validation.clinical import ClinicalColumns
@@ -34,7 +35,7 @@ class Analysis(Summarised):
 
     Attributes
     ----------
-    classifier, model : BasePanel, and LockedPanel
+    classifier, model : as given, and LockedPanel
         Fitted on all samples, and the same panel locked.
     validation : ValidationResult
     panel : DataFrame
@@ -67,7 +68,7 @@ class Analysis(Summarised):
 
     study: Study
     inspection: Inspection
-    classifier: BasePanel
+    classifier: Selector
     model: LockedPanel
     validation: ValidationResult
     panel: pd.DataFrame
@@ -101,7 +102,7 @@ class Analysis(Summarised):
 
 def analyse(
     study: Study,
-    classifier: BasePanel,
+    classifier: Selector,
     *,
     inspection: Inspection | None = None,
     compare: Sequence[str] = (),
@@ -146,7 +147,7 @@ def analyse(
     validation = validate(classifier, study, **validation_options).with_clinical(clinical)
     validation = replace(validation, doubts=inspection.doubts, has_no_markers=not model.markers)
     classifier.model_ = model = with_findings(model, validation)
-    substitutes = classifier.substitutes(study)
+    substitutes = find_substitutes(task, classifier.markers_)
     alike = {
         str(marker): dict(zip(own["substitute"], own["correlation"].clip(-1, 1), strict=True))
         for marker, own in substitutes.groupby("marker", sort=False)
@@ -208,7 +209,7 @@ def with_findings(model: LockedPanel, result: ValidationResult) -> LockedPanel:
 
 
 def _without_non_markers(
-    classifier: BasePanel, task: Task, inspection: Inspection, clinical: ClinicalColumns
+    classifier: Selector, task: Task, inspection: Inspection, clinical: ClinicalColumns
 ) -> Task:
     """Set aside the columns that describe the samples. The classifier's lists then go by name."""
     features, plan = task.names.features, task.plan
@@ -235,7 +236,7 @@ def _without_non_markers(
 
 
 def _panel_table(
-    classifier: BasePanel,
+    classifier: Selector,
     terms: np.ndarray,
     validation: ValidationResult,
     substitutes: pd.DataFrame,
@@ -254,7 +255,7 @@ def _panel_table(
     return table.join(closest.rename(columns=names))
 
 
-def _level_warnings(classifier: BasePanel) -> Iterator[str]:
+def _level_warnings(classifier: Selector) -> Iterator[str]:
     for level in classifier.levels_:
         if level.differs_by_class:
             what = "sequencing depth" if level.is_depth else "overall level"
@@ -268,7 +269,7 @@ def _level_warnings(classifier: BasePanel) -> Iterator[str]:
             )
 
 
-def _unmet_requests(study: Study, classifier: BasePanel) -> Iterator[str]:
+def _unmet_requests(study: Study, classifier: Selector) -> Iterator[str]:
     yield from classifier.unmet_requests()
     for name, code in classifier.model_.outcome.rates.items():
         if (rate := getattr(classifier, name)) is not None:

@@ -1,11 +1,14 @@
-"""The scikit-learn classes: check the input, tune, and lock."""
+"""The scikit-learn classes."""
 
 from rocpanel.estimators.base import BasePanel
+from rocpanel.estimators.classifiers import (
+    LassoClassifier,
+    PanelClassifier,
+    PTIFSClassifier,
+    TGDRClassifier,
+)
 from rocpanel.estimators.gene_filter import GeneFilter
-from rocpanel.estimators.panel import LassoClassifier, PanelClassifier
-from rocpanel.estimators.ptifs import PTIFSClassifier
 from rocpanel.estimators.survival import SurvivalPanel, SurvivalTGDR
-from rocpanel.estimators.tgdr import TGDRClassifier
 
 __all__ = [
     "BasePanel",

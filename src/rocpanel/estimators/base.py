@@ -1,10 +1,8 @@
-"""What the classifiers share: their common options, fitting, predicting and saving."""
+"""What the classifiers share: scikit-learn's ways of taking data, predicting and selecting."""
 
-import warnings
-from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,33 +12,21 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rocpanel.common.arguments import number_above, seed_from, whole_number
 from rocpanel.common.arrays import Flags, Floats
-from rocpanel.common.compiled import one_thread
-from rocpanel.common.errors import InputError, PanelWarning
-from rocpanel.common.names import listing, spellings
-from rocpanel.estimators.inputs import check_labels, check_table, locate
-from rocpanel.estimators.path import KeptPath
-from rocpanel.fitting import Fit, Labels, Plan, Task, tune
-from rocpanel.fitting.levels import describe_levels
-from rocpanel.fitting.substitutes import find_substitutes
-from rocpanel.fitting.targets import LabelValues, as_study
-from rocpanel.methods import Method
+from rocpanel.common.errors import InputError
+from rocpanel.estimators.inputs import check_labels, check_table
+from rocpanel.fitting import Task
+from rocpanel.fitting.substitutes import PER_MARKER, find_substitutes
 from rocpanel.model import LockedPanel, save_model
 from rocpanel.model.columns import as_table
-from rocpanel.options.classifiers import ClassifierOptions, ValueOptions
 from rocpanel.options.declaring import documented
-from rocpanel.options.reading import as_texts
-from rocpanel.outcomes import CallRule, Outcome
-from rocpanel.preprocess.matrix import split_table
-from rocpanel.preprocess.survey import reading_of
+from rocpanel.selection import Selector
 from rocpanel.study import Study
-from rocpanel.study.cohorts import comparable, measured_in_every_cohort
 
 
 @documented()
 @dataclass(kw_only=True, repr=False, eq=False)
-class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator):
+class BasePanel(Selector, SelectorMixin, ClassifierMixin, BaseEstimator):
     """A classifier and feature selector that takes raw values with gaps.
 
     Parameters
@@ -71,154 +57,13 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         As in scikit-learn.
     """
 
-    # What the method's path runs along, and the functions of `rocpanel.plots` that only it has.
-    path_axis: ClassVar[str]
-    own_figures: ClassVar[tuple[str, ...]] = ()
-    # The options by which a user steers the choice to particular features.
-    feature_lists: ClassVar[tuple[str, ...]] = ("include", "candidates", "also_in")
+    def _checked(self, X: Any, y: Any) -> tuple[Any, Any]:
+        if isinstance(X, Study):
+            return X, y
+        table = check_table(X)
+        return table, check_labels(y, table)
 
-    @abstractmethod
-    def _method(self, features: pd.Index, n_included: int) -> Method:
-        """Check the method's own options, and build it."""
-
-    @abstractmethod
-    def _describe(self, fit: Fit, task: Task) -> KeptPath:
-        """Set the method's own attributes, and give the path to show."""
-
-    @property
-    def cv_scores_(self) -> pd.Series:
-        return self._path.cv_series()
-
-    @property
-    def coef_path_(self) -> pd.DataFrame:
-        return self._path.coefficient_frame()
-
-    def prepare(self, X: Any, y: Any = None, **design: ArrayLike | None) -> Task:
-        """Check the data and options once, for one fit or for many. Nothing is learned here."""
-        if not isinstance(X, Study):
-            X = check_table(X)
-            y = check_labels(y, X)
-        study, label_values = as_study(X, y, self.case, self.order, **design)
-        given, study = study, comparable(self._with_own_covariates(study))
-        for warning in study.warnings[len(given.warnings) :]:
-            warnings.warn(warning, PanelWarning, stacklevel=3)
-        matrix, names = split_table(as_table(study), study.schema)
-        matrix = replace(matrix, portable=self._portable(study, names.features))
-        labels = Labels.of(study)
-        labels.require_comparable_batches()
-        self._check_outcome(labels.outcome)
-        include = locate(names.features, self.include, "include")
-        allowed = None
-        if self.candidates is not None:
-            allowed = np.zeros(matrix.n_features, dtype=bool)
-            allowed[locate(names.features, self.candidates, "candidates")] = allowed[include] = True
-        plan = Plan(
-            method=self._method(names.features, len(include)),
-            scale=self._scale_options(study),
-            n_folds=whole_number("cv", self.cv, 2, 20),
-            rule=self._call_rule(labels.outcome, label_values),
-            include=tuple(include.tolist()),
-            allowed=allowed,
-        )
-        return Task(study, label_values, matrix, names, labels, plan)
-
-    def unrestricted(self) -> Self | None:
-        """A copy that is free to choose any features, or None if this one is."""
-        given = self.get_params()
-        named = [
-            name for name in self.feature_lists if given[name] is not None and np.size(given[name])
-        ]
-        return replace(self).set_params(**dict.fromkeys(named)) if named else None
-
-    def unmet_requests(self) -> list[str]:
-        """A sentence for each of the method's own options that the fit could not honour."""
-        return []
-
-    def _check_outcome(self, outcome: Outcome) -> None:
-        """Refuse a kind of outcome that the method is not defined for."""
-
-    def _call_rule(self, outcome: Outcome, label_values: LabelValues) -> CallRule:
-        if self.cut_off not in ("balanced", "probability"):
-            raise InputError(f"cut_off must be 'balanced' or 'probability', not {self.cut_off!r}.")
-        if self.cut_off == "probability":
-            outcome.require_classes("That cut-off")
-        rule = CallRule(self.cut_off, self.specificity, self.sensitivity, self.prevalence)
-        for name in ("specificity", "sensitivity", "prevalence"):
-            if getattr(rule, name) is not None:
-                number_above(name, getattr(rule, name), 0, 1)
-                label_values.require_case(f"A {name}")
-                outcome.require_two_classes(name, "Leave it out with more.")
-        if sum(map(bool, (rule.specificity, rule.sensitivity, rule.cut_off != "balanced"))) > 1:
-            raise InputError(
-                "specificity, sensitivity and cut_off each place the cut-off. Give one."
-            )
-        return rule
-
-    def _portable(self, study: Study, features: pd.Index) -> Flags | None:
-        portable = measured_in_every_cohort(study)
-        if self.also_in is None:
-            return portable
-        other = self.also_in.X if isinstance(self.also_in, Study) else self.also_in
-        ids = as_texts(other.columns if isinstance(other, pd.DataFrame) else other)
-        there = features.isin(list(spellings(features, ids)))
-        if not there.any():
-            raise InputError(
-                f"None of the features, such as {listing(features[:3])}, is among those of "
-                f"also_in, such as {listing(ids[:3])}. Give both the same ids."
-            )
-        return there if portable is None else there & portable
-
-    def _with_own_covariates(self, study: Study) -> Study:
-        columns = study.X.columns
-        return study.with_covariates(columns[locate(columns, self.covariates, "covariates")])
-
-    def _scale_options(self, study: Study) -> ValueOptions:
-        """What the study's format knows fills in any option that was left at its default."""
-        defaults = vars(ValueOptions())
-        given = {name: getattr(self, name) for name in defaults}
-        chosen = {name: value for name, value in given.items() if value != defaults[name]}
-        options = replace(ValueOptions(**study.preprocessing), **chosen)
-        reading_of(options)
-        return options
-
-    def fit(
-        self,
-        X: Any,
-        y: Any = None,
-        *,
-        groups: ArrayLike | None = None,
-        batches: ArrayLike | None = None,
-        cohorts: ArrayLike | None = None,
-    ) -> Self:
-        """Learn every transform, select and tune the panel, and calibrate it.
-
-        Parameters
-        ----------
-        X : Study, or array-like of shape (n_samples, n_features)
-            Raw values, with NaN for a gap. A Study brings its own labels and design.
-        y : array-like of shape (n_samples,)
-            The labels.
-        groups : array-like of shape (n_samples,), optional
-            A patient or matched pair for each sample. A group stays in one inner fold.
-        batches : array-like of shape (n_samples,), optional
-            A site or run for each sample. Cases are compared only with controls of their own.
-        cohorts : array-like of shape (n_samples,), optional
-            A cohort for each sample, which is put on a common scale within itself. The panel then
-            scores new samples only after `transfer`, or as `model_.at_site(name)`.
-
-        Returns
-        -------
-        self
-        """
-        task = self.prepare(X, y, groups=groups, batches=batches, cohorts=cohorts)
-        task.labels.require_units(2, "a fit")
-        rng = np.random.default_rng(seed_from(self.random_state))
-        with one_thread():
-            fit = tune(task.matrix, np.arange(len(task.labels.y)), task.labels, task.plan, rng)
-        if constant := [each for each in task.plan.include if each not in fit.problem.columns]:
-            names = listing(task.names.features[constant])
-            raise InputError(f"include names a feature that never varies: {names}.")
-
+    def _note_input(self, X: Any, task: Task) -> None:
         X = X.X if isinstance(X, Study) else X
         table = task.study.X if not task.study.covariates else check_table(X)
         if hasattr(X, "columns"):
@@ -226,20 +71,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         else:
             self.n_features_in_: int = table.shape[1]
             self.__dict__.pop("feature_names_in_", None)
-        self._columns, self._label_values = table.columns, task.label_values
-        self.classes_ = task.label_values.values
-        self.model_: LockedPanel = task.lock(fit)
-        used, formula = fit.chosen
-        coefficients = fit.path.coefficients[fit.point, used[formula.measured]].T
-        self.markers_ = np.array(self.model_.markers, dtype=object)
-        self.coef_ = coefficients[0] if len(coefficients) == 1 else coefficients
-        self.n_unusable_ = int(np.count_nonzero(~fit.maker.found.usable))
-        self.levels_ = describe_levels(fit.maker)
-        self.threshold_ = fit.calibration.cut_off
-        scores = fit.cross_fitted_scores()
-        self.cross_fitted_scores_ = scores[:, 0] if scores.shape[1] == 1 else scores
-        self._path = self._describe(fit, task)
-        return self
+        self._columns, self.classes_ = table.columns, task.label_values.values
 
     def decision_function(self, X: Any) -> Floats:
         """The score minus the cut-off, signed so that positive means `classes_[1]`.
@@ -264,10 +96,8 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         return self.model_.predict_proba(table)[:, self._label_values.by_code.argsort()]
 
     def lock(self) -> LockedPanel:
-        """The panel on its own, with a score that rises with disease."""
         check_is_fitted(self)
-        self._label_values.require_case("A locked model")
-        return self.model_
+        return super().lock()
 
     def save(self, path: str | Path) -> None:
         """Write the locked panel as JSON, for `load_model` and `rocpanel score`."""
@@ -281,7 +111,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         groups: ArrayLike | None = None,
         batches: ArrayLike | None = None,
         cohorts: ArrayLike | None = None,
-        per_marker: int = 3,
+        per_marker: int = PER_MARKER,
     ) -> pd.DataFrame:
         """Rows of `marker`, `substitute`, `correlation` and `auc_lost`, from the training data.
 
@@ -290,7 +120,7 @@ class BasePanel(ClassifierOptions, SelectorMixin, ClassifierMixin, BaseEstimator
         """
         given = X if isinstance(X, Study) else self._align(X)
         task = self.prepare(given, y, groups=groups, batches=batches, cohorts=cohorts)
-        return find_substitutes(task, task.names.features.get_indexer(self.markers_), per_marker)
+        return find_substitutes(task, self.markers_, per_marker)
 
     def _align(self, X: Any) -> pd.DataFrame:
         """Columns go by name where training and X both have names, and otherwise by position."""

@@ -12,9 +12,8 @@ from rocpanel.common.arrays import Floats
 from rocpanel.common.errors import InputError
 from rocpanel.common.names import listing
 from rocpanel.estimators.base import BasePanel
+from rocpanel.estimators.classifiers import PanelClassifier, TGDRClassifier
 from rocpanel.estimators.inputs import check_table
-from rocpanel.estimators.panel import PanelClassifier
-from rocpanel.estimators.tgdr import TGDRClassifier
 from rocpanel.fitting import Task
 from rocpanel.options.declaring import documented, option
 from rocpanel.outcomes import Survival

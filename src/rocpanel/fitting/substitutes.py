@@ -14,17 +14,20 @@ from rocpanel.options.classifiers import ValueOptions
 from rocpanel.preprocess.matrix import Matrix, read_only
 
 LEAST_CORRELATION = 0.5
+PER_MARKER = 3
 _MOST_MARKERS = 30
 _REPEATS = 5
 
 
-def find_substitutes(task: Task, markers: Ints, per_marker: int) -> pd.DataFrame:
-    """For each of the first 30 `markers`, the features most like it, with the AUC lost by a swap.
+def find_substitutes(
+    task: Task, marker_names: np.ndarray, per_marker: int = PER_MARKER
+) -> pd.DataFrame:
+    """For each of the first 30 markers, the features most like it, with the AUC lost by a swap.
 
     The loss is between two cross-validated AUCs on the same folds, with the weights refitted and
     the markers fixed. The panel's own markers were chosen on these samples, so it runs high.
     """
-    markers = markers[:_MOST_MARKERS]
+    markers = task.names.features.get_indexer(marker_names[:_MOST_MARKERS])
     rows = np.arange(len(task.labels.y))
     learned = learn_values(task.matrix, rows, task.labels, task.plan, np.random.default_rng(0))
     maker, found = learned.squashing(False), learned.found

@@ -12,7 +12,7 @@ from rocpanel.common.errors import InputError
 from rocpanel.methods.base import Method, Problem, SolutionPath
 from rocpanel.methods.plateau import plateau_centre
 from rocpanel.methods.sigma import SigmaRule, sigma_by_rule
-from rocpanel.objectives import Objective, products
+from rocpanel.objectives import Objective, loosen, products
 from rocpanel.objectives.smoothed import evaluate
 from rocpanel.preprocess.screening import Screen
 
@@ -183,33 +183,13 @@ def _run(
 
 
 @kernel
-def _limits_of_growth(pull: Floats, last: Floats) -> tuple[float, float]:
-    """The a and b with which no gradient exceeds a times its last, plus b. Updates `last`."""
-    along, length, moved, n_rows = 1e-300, 1e-300, 0.0, pull.shape[1]
-    for k in range(len(pull)):
-        for i in range(n_rows):
-            along += pull[k, i] * last[k, i]
-            length += last[k, i] ** 2
-    kept = max(along / length, 1e-3)
-    for k in range(len(pull)):
-        for i in range(n_rows):
-            moved += (pull[k, i] - kept * last[k, i]) ** 2
-            last[k, i] = pull[k, i]
-    return kept * (1 + 1e-12), np.sqrt(moved * n_rows) * (1 + 1e-9)  # a term is up to sqrt(n) long
-
-
-@kernel
 def _step(descent: _Descent, tau: float, rate: float) -> tuple[float, int]:
     """Move the forced candidates, and those whose gradient is at least tau times the largest.
 
-    Returns the largest gradient and the number moved. A gradient is z_j . pull, so the change in
-    the pull limits its growth. `bounds` keeps that limit for each candidate. While it stays under
-    the threshold, the gradient need not be computed, and the path is the same.
+    Returns the largest gradient and the number moved.
     """
     z, candidates, _, n_forced, scores, pull, last_pull, weights, bounds, fresh, gradients = descent
-    kept, growth = _limits_of_growth(pull, last_pull)
-    for c in range(len(bounds)):
-        bounds[c] = kept * bounds[c] + growth
+    loosen(bounds, pull, last_pull)
     # The last leader's gradient sets a floor under the threshold.
     floor, n_fresh = tau * _refresh(descent, 1)[0], 0
     for c in range(len(bounds)):

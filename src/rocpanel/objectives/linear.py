@@ -27,3 +27,25 @@ def products(z: Floats, terms: Ints, vector: Floats, out: Floats) -> None:
         for i in range(len(vector)):
             total += z[term, i] * vector[i]
         out[t] = total
+
+
+@kernel
+def loosen(bounds: Floats, pull: Floats, last_pull: Floats) -> None:
+    """Keep `bounds` true, now that the gradient on the scores has gone from `last_pull` to `pull`.
+
+    A term's gradient is its product with the pull, so the change in the pull limits its growth. A
+    gradient whose bound is still under a threshold need not be computed. Updates `last_pull`.
+    """
+    along, length, moved, n_rows = 1e-300, 1e-300, 0.0, pull.shape[1]
+    for k in range(len(pull)):
+        for i in range(n_rows):
+            along += pull[k, i] * last_pull[k, i]
+            length += last_pull[k, i] ** 2
+    kept = max(along / length, 1e-3)
+    for k in range(len(pull)):
+        for i in range(n_rows):
+            moved += (pull[k, i] - kept * last_pull[k, i]) ** 2
+            last_pull[k, i] = pull[k, i]
+    growth = np.sqrt(moved * n_rows) * (1 + 1e-9)  # a term is up to sqrt(n) long
+    for j in range(len(bounds)):
+        bounds[j] = kept * (1 + 1e-12) * bounds[j] + growth

@@ -61,7 +61,7 @@ class ComputingOptions:
 
     n_jobs: int | None = option(
         -1,
-        "Worker processes; -1 is one a core. A short run starts none.",
+        "How many cores to use; -1 is all of them.",
         "N",
         flag="--jobs",
     )

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from rocpanel.analysis import Analysis
-from rocpanel.estimators import BasePanel
 from rocpanel.plots.chart import Chart, Key, plane
 from rocpanel.plots.performance import count_along_x, stop_at_one
 from rocpanel.plots.results import required
 from rocpanel.plots.style import CHOSEN, DOT, FAINT, LINE, RING, Style, series
+from rocpanel.selection import Selector
 
-Fitted = Analysis | BasePanel
+Fitted = Analysis | Selector
 
 _NAMED_TERMS = 6
 _MOST_POINTS = 100
@@ -90,7 +90,7 @@ def selection_trace(result: Fitted) -> Chart:
     return chart
 
 
-def _classifier(result: Fitted) -> BasePanel:
+def _classifier(result: Fitted) -> Selector:
     return result.classifier if isinstance(result, Analysis) else result
 
 

@@ -25,7 +25,7 @@ def of_analyses(analyses: Sequence[Analysis]) -> Provenance:
         design += () if study.cohorts is None else (study.cohorts,)
         digest.update(repr([None if c is None else pd.Series(c).tolist() for c in design]).encode())
     classifier = analyses[0].classifier
-    options = {"classifier": type(classifier).__name__, **classifier.get_params()}
+    options = {"classifier": type(classifier).__name__, **classifier.options()}
     options |= validation_settings(analyses[0].validation)
     return Provenance(None, plain(options), {"values and labels, as read": digest.hexdigest()})
 

@@ -8,6 +8,7 @@ from rocpanel.common.arrays import Flags, Floats, Ints
 from rocpanel.roc.intervals import auc_variance, normal_quantile
 
 _TINY = 1e-12
+_LEAST_SKEW = 1e-8  # at which a gamma is as good as normal
 _HALVINGS = 30  # of the range in which a bound lies
 
 
@@ -35,7 +36,7 @@ def rank_tests(
     values: Floats, contrasts: Floats | Flags, batches: Ints | None, groups: Ints | None
 ) -> RankTests:
     """Whether the ranks of each column go with a contrast (samples x contrasts), within batches."""
-    from scipy.stats import norm, pearson3  # a slow import
+    from scipy.special import gammaincc, ndtr  # a slow import
 
     columns = np.arange(values.shape[1])
     ranks, centred = np.empty(values.shape), np.empty(values.shape)
@@ -57,9 +58,9 @@ def rank_tests(
     sums = targets.T @ centred
     z = np.abs(sums) / np.sqrt(np.maximum(variance, _TINY))
     # Ties and uneven classes give the sum a long tail. With the normal tail alone, two or three
-    # samples could make a discovery.
-    long_tail = pearson3.sf(z, np.maximum(skews * np.sign(sums), 0))
-    tails = np.maximum(norm.sf(z), long_tail)
+    # samples could make a discovery. The long one is that of a gamma with the same skew.
+    shape = 4 / np.maximum(skews * np.sign(sums), _LEAST_SKEW) ** 2
+    tails = np.maximum(ndtr(-z), gammaincc(shape, shape + z * np.sqrt(shape)))
     best = tails.argmin(axis=0)
     p_value = np.minimum(2 * len(z) * tails[best, columns], 1)
     return RankTests(best, p_value, sums[best, columns], ranks, (targets**2).sum(axis=0)[best])

@@ -11,6 +11,7 @@ from rocpanel.common.errors import InputError
 from rocpanel.fitting import Labels
 from rocpanel.options.declaring import documented
 from rocpanel.options.validation import ValidationOptions
+from rocpanel.selection import Selector
 from rocpanel.validation.effort import effort_for
 from rocpanel.validation.execution import run_trials
 from rocpanel.validation.results.summarise import summarise
@@ -65,14 +66,12 @@ def validate(
     -------
     ValidationResult
     """
-    from rocpanel.estimators import BasePanel  # which loads scikit-learn, as workers need not
-
     asked = ValidationOptions(**options)
     fraction = number_above("train_fraction", asked.train_fraction, 0, 1)
 
     learner: Learner
     design = {"groups": groups, "batches": batches, "cohorts": cohorts}
-    if isinstance(estimator, BasePanel):
+    if isinstance(estimator, Selector):
         if case is not None or order is not None:
             estimator = replace(estimator, case=case, order=order)
         task = estimator.prepare(X, y, **design)
@@ -93,7 +92,7 @@ def validate(
     labels = Labels.of(study)
     labels.require_comparable_batches()
     labels.require_units(_FEWEST_UNITS, "validation")
-    refit = asked.refit_shuffles or not isinstance(estimator, BasePanel)
+    refit = asked.refit_shuffles or not isinstance(estimator, Selector)
     n_splits, n_shuffles, repeats, block = effort_for(asked, labels, len(features), refit)
     job = Job(
         learner, labels, fraction, seed_from(asked.random_state), (*rivals,), covariates, block
@@ -109,7 +108,7 @@ def validate(
     results = run_trials(job, trials, asked)
     in_order = {trial: results[trial] for trial in trials}
     result = summarise(job, in_order, repeats, study, features, specificity, prevalence)
-    if isinstance(estimator, BasePanel) and (free := estimator.unrestricted()) is not None:
+    if isinstance(estimator, Selector) and (free := estimator.unrestricted()) is not None:
         result = replace(result, prespecified=asked.prespecified)
         if not asked.prespecified and result.verdict.level in ("conditional", "partial"):
             again: dict[str, Any] = options | {"random_state": job.seed, "baselines": False}

@@ -7,7 +7,6 @@ from rocpanel.cli.call import Call
 from rocpanel.cli.record import results_of
 from rocpanel.common.compiled import on_first_compilation
 from rocpanel.common.names import counted
-from rocpanel.estimators.choice import classifier_for
 from rocpanel.inspection import inspect_study
 from rocpanel.options.classifiers import METHOD_OPTIONS, ClassifierOptions, MethodOptions
 from rocpanel.options.reading import ReadOptions
@@ -15,6 +14,7 @@ from rocpanel.options.validation import ClinicalOptions, SplitOptions, Validatio
 from rocpanel.readers.name_files import read_candidates
 from rocpanel.readers.purposes import read_features, read_for_pairs, read_for_training
 from rocpanel.report import write_pairwise, write_run
+from rocpanel.selection.choice import selector_for
 
 _PAIRWISE_FILES = ("report.html", "summary.json", "pairwise.csv")
 _TABLES = ("panel", "splits", "substitutes", "features", "held_out")
@@ -24,7 +24,7 @@ _FILES = ("report.html", "summary.json", "model.json", *(f"{name}.csv" for name 
 def execute(call: Call) -> None:
     asked = MethodOptions(**call.keywords(MethodOptions))
     method, pairwise = asked.method, asked.pairwise
-    classifier = classifier_for(
+    classifier = selector_for(
         method,
         random_state=SplitOptions(**call.keywords(SplitOptions)).random_state,
         **call.keywords(ClassifierOptions, *METHOD_OPTIONS.values()),

@@ -22,6 +22,7 @@ _SECONDS_TO_START = 1.5
 # A fit on this many values is nearly all in kernels, which run outside the interpreter's lock.
 # Threads then do as well as processes, and need no copy of the matrix.
 _FEWEST_CELLS_FOR_THREADS = 2**23
+_SAVED_BY_A_SECOND_THREAD = 0.3  # on a smaller matrix, where a third saves no more
 
 
 def seconds_per_fit(job: Job) -> float:
@@ -32,7 +33,8 @@ def seconds_per_fit(job: Job) -> float:
 
 def run_on_workers(job: Job, chunks: list[list[Trial]], n_workers: int) -> Iterator[Finished]:
     work = sum(_cost(job, trial) for chunk in chunks for trial in chunk)
-    seconds_saved = work * (1 - 1 / n_workers)
+    n_threads = min(n_workers, 2) if _n_cells(job) else 1  # another estimator may not be safe
+    seconds_saved = work * (1 - 1 / n_workers - _SAVED_BY_A_SECOND_THREAD * (n_threads - 1))
     settings: dict[str, Any]
     if _n_cells(job) >= _FEWEST_CELLS_FOR_THREADS:
         settings = {"n_jobs": n_workers, "backend": "threading"}
@@ -44,7 +46,7 @@ def run_on_workers(job: Job, chunks: list[list[Trial]], n_workers: int) -> Itera
         # joblib writes a large array to shared memory once, and every process maps it.
         settings = {"n_jobs": n_workers, "initializer": follow_parent, "initargs": (os.getpid(),)}
     else:
-        settings = {"n_jobs": 1}
+        settings = {"n_jobs": n_threads, "backend": "threading"}
     pool = Parallel(return_as="generator_unordered", batch_size=1, **settings)
     with warnings.catch_warnings(), one_thread():
         # At a stop, the tasks that are left over are no news.

@@ -56,11 +56,7 @@ def mean_interval(
     outcome: Outcome, values: Floats, units: Floats | Ints, test_to_train: float
 ) -> Interval:
     """The interval for the mean of a figure over splits, in a study of `units` in each class."""
-    variance, worth = (
-        split_variance(values, test_to_train),
-        tested_units(units, len(values), test_to_train),
-    )
-    return procedure_interval(outcome, float(values.mean()), variance, worth)
+    return procedure_interval(outcome, *_evidence(values, units, test_to_train))
 
 
 def smallest_detectable(
@@ -69,12 +65,8 @@ def smallest_detectable(
     """The lowest mean whose interval would have cleared chance, given this spread over splits."""
     from scipy.optimize import brentq  # a slow import, which workers do not need
 
-    variance, worth = (
-        split_variance(values, test_to_train),
-        tested_units(units, len(values), test_to_train),
-    )
-
-    seen = max(float(values.mean()), outcome.chance)
+    mean, variance, worth = _evidence(values, units, test_to_train)
+    seen = max(mean, outcome.chance)
 
     def margin(figure: float) -> float:
         # The spread must shrink as the figure nears 1, as that of a proportion does.
@@ -82,6 +74,14 @@ def smallest_detectable(
         return outcome.interval(figure, min(variance, scaled), worth)[0] - outcome.chance
 
     return float(brentq(margin, outcome.chance, 1)) if margin(1) > 0 else 1.0
+
+
+def _evidence(
+    values: Floats, units: Floats | Ints, test_to_train: float
+) -> tuple[float, float, Floats]:
+    """The mean over the splits, its variance, and what the units are worth."""
+    worth = tested_units(units, len(values), test_to_train)
+    return float(values.mean()), split_variance(values, test_to_train), worth
 
 
 def paired_interval(differences: Floats, test_to_train: float) -> Interval:

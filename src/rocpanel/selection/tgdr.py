@@ -1,4 +1,4 @@
-"""Ma and Huang's method as a classifier."""
+"""Ma and Huang's method, from its options to its attributes."""
 
 from dataclasses import dataclass
 from typing import get_args
@@ -8,21 +8,20 @@ import pandas as pd
 
 from rocpanel.common.arguments import number_above, number_from, whole_number
 from rocpanel.common.errors import InputError
-from rocpanel.estimators.base import BasePanel
-from rocpanel.estimators.inputs import locate
-from rocpanel.estimators.path import KeptPath
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import TGDR
 from rocpanel.methods.sigma import SigmaRule
 from rocpanel.options.classifiers import PaperOptions, TGDROptions
-from rocpanel.options.declaring import documented
+from rocpanel.selection.base import Selector
+from rocpanel.selection.columns import locate
+from rocpanel.selection.path import KeptPath
 
 _MOST_CHECKPOINTS = 10_000
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class PaperPanel(PaperOptions, BasePanel):
-    """What the classifiers of both papers share."""
+class PaperSelector(PaperOptions, Selector):
+    """What the methods of both papers share."""
 
     @staticmethod
     def _screen_size(screen: object) -> int | None:
@@ -34,29 +33,11 @@ class PaperPanel(PaperOptions, BasePanel):
         return self.cv_score == "paper"
 
 
-@documented()
 @dataclass(kw_only=True, repr=False, eq=False)
-class TGDRClassifier(TGDROptions, PaperPanel):
-    """The sigmoid maximum rank correlation estimator, by threshold gradient descent.
-
-    Maximises the mean over case-control pairs of S((case's score - control's) / sigma), with the
-    anchor's weight held at +1 or -1 (Ma and Huang 2005, Bioinformatics 21:4356).
-
-    Parameters
-    ----------
-    {options}
-
-    Attributes
-    ----------
-    tau_, n_steps_, sigma_, step_, anchor_ : what was used. Several scores have an anchor each.
-    tau_table_ : for each tau, its chosen number of `steps`, `markers` and `cv_score`.
-    coef_path_, cv_scores_, max_gradient_ : by step, for the chosen tau.
-
-    """
-
+class TGDRSelector(TGDROptions, PaperSelector):
     path_axis = "Step"
     own_figures = ("largest_gradient",)
-    feature_lists = (*PaperPanel.feature_lists, "anchor")
+    feature_lists = (*PaperSelector.feature_lists, "anchor")
 
     def _method(self, features: pd.Index, n_included: int) -> TGDR:
         taus = tuple(number_from("tau", tau, 0, 1) for tau in np.ravel(self.tau).tolist())

@@ -6,18 +6,17 @@ import pandas as pd
 
 from rocpanel.common.arguments import whole_number
 from rocpanel.common.errors import InputError
-from rocpanel.estimators.base import BasePanel
-from rocpanel.estimators.path import KeptPath
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import Forward, Lasso
 from rocpanel.options.classifiers import SizeOptions
-from rocpanel.options.declaring import documented
+from rocpanel.selection.base import Selector
+from rocpanel.selection.path import KeptPath
 
 MOST_MARKERS = 200
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class _SizedPanel(SizeOptions, BasePanel):
+class _SizedSelector(SizeOptions, Selector):
     path_axis = "Markers"
 
     def unmet_requests(self) -> list[str]:
@@ -41,33 +40,13 @@ class _SizedPanel(SizeOptions, BasePanel):
         return KeptPath.of(fit, task, "size", sizes)
 
 
-@documented()
 @dataclass(kw_only=True, repr=False, eq=False)
-class PanelClassifier(_SizedPanel):
-    """The best small panel, by forward selection on the binormal AUC.
-
-    Each marker is squashed, so that no outlier can pick it or carry a score. With a specificity,
-    each step is decided on the smoothed partial AUC. With covariates, the panel may be empty.
-
-    Parameters
-    ----------
-    {options}
-
-    Notes
-    -----
-    The attributes are those of `BasePanel`. The path has a panel of each size.
-    """
-
+class ForwardSelector(_SizedSelector):
     def _method(self, features: pd.Index, n_included: int) -> Forward:
         return Forward(*self._size(n_included))
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class LassoClassifier(_SizedPanel):
-    """The logistic lasso on rocpanel's preprocessing: the baseline in every run.
-
-    At each size it takes the last model on the penalty path with at most that many markers.
-    """
-
+class LassoSelector(_SizedSelector):
     def _method(self, features: pd.Index, n_included: int) -> Lasso:
         return Lasso(*self._size(n_included))

@@ -1,45 +1,22 @@
-"""Wang et al.'s method as a classifier."""
+"""Wang et al.'s method, from its options to its attributes."""
 
 from dataclasses import dataclass
 
 import pandas as pd
-from sklearn.utils import Tags
 
 from rocpanel.common.arguments import number_above, number_from, whole_number
-from rocpanel.estimators.panel import MOST_MARKERS
-from rocpanel.estimators.path import KeptPath
-from rocpanel.estimators.tgdr import PaperPanel
 from rocpanel.fitting import Fit, Task
 from rocpanel.methods import PTIFS
 from rocpanel.methods.ptifs import EVENTS
 from rocpanel.options.classifiers import PTIFSOptions
-from rocpanel.options.declaring import documented
 from rocpanel.outcomes import Outcome
+from rocpanel.selection.path import KeptPath
+from rocpanel.selection.sized import MOST_MARKERS
+from rocpanel.selection.tgdr import PaperSelector
 
 
-@documented()
 @dataclass(kw_only=True, repr=False, eq=False)
-class PTIFSClassifier(PTIFSOptions, PaperPanel):
-    """Parsimonious threshold-independent feature selection, for two classes.
-
-    From the best single feature, adds the one with the largest smoothed AUC on all samples plus
-    lambda times that on the misclassified ones. Any whose weight takes the wrong sign is
-    dropped. It stops when the panel's smoothed AUC reaches a threshold (Wang et al. 2007,
-    Bioinformatics 23:2788).
-
-    Parameters
-    ----------
-    {options}
-
-    Attributes
-    ----------
-    anchor_, auc_threshold_ : the anchor, and the threshold that was used.
-    cv_scores_, coef_path_ : by threshold.
-    trace_ : a row an event: `stage`, `feature`, `event` (entered, left or stored), `reason`, the
-        training `smoothed_auc` after that stage, and whether it came `before_stop`.
-
-    """
-
+class PTIFSSelector(PTIFSOptions, PaperSelector):
     path_axis = "Threshold on the smoothed AUC"
     own_figures = ("selection_trace",)
 
@@ -87,8 +64,3 @@ class PTIFSClassifier(PTIFSOptions, PaperPanel):
     def trace_(self) -> pd.DataFrame:
         columns = ["stage", "feature", "event", "reason", "smoothed_auc", "before_stop"]
         return pd.DataFrame(self._trace, columns=columns)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags

@@ -1,24 +1,21 @@
-"""A classifier from the name of its method."""
+"""A method from its name."""
 
 from typing import Any
 
 from rocpanel.common.errors import InputError
-from rocpanel.estimators.base import BasePanel
-from rocpanel.estimators.panel import PanelClassifier
-from rocpanel.estimators.ptifs import PTIFSClassifier
-from rocpanel.estimators.tgdr import TGDRClassifier
+from rocpanel.selection import ForwardSelector, PTIFSSelector, Selector, TGDRSelector
 
-METHODS: dict[str, type[BasePanel]] = {
-    "panel": PanelClassifier,
-    "tgdr": TGDRClassifier,
-    "ptifs": PTIFSClassifier,
+METHODS: dict[str, type[Selector]] = {
+    "panel": ForwardSelector,
+    "tgdr": TGDRSelector,
+    "ptifs": PTIFSSelector,
 }
 
 
-def classifier_for(method: str, **options: Any) -> BasePanel:
+def selector_for(method: str, **options: Any) -> Selector:
     """Refuses an option that would have no effect."""
     for option in options:
-        takers = [name for name, kind in METHODS.items() if option in kind().get_params()]
+        takers = [name for name, kind in METHODS.items() if option in kind().options()]
         if method not in takers:
             raise InputError(
                 f"--{option.replace('_', '-')} is an option of --method {' and '.join(takers)}, "
