@@ -93,6 +93,7 @@ def analyse_pairs(
     classifier: Selector,
     *,
     announce: Callable[[str], None] = lambda sentence: None,
+    finished: Callable[[Analysis], None] = lambda analysis: None,
     **validation_options: Any,
 ) -> PairwiseAnalysis:
     """`analyse` every pair of classes. What would stop any of them does so before the first fit.
@@ -101,8 +102,9 @@ def analyse_pairs(
     ----------
     study, classifier, **validation_options
         As for `analyse`. The later class of a pair is its case.
-    announce : callable, optional
-        Is told, in a sentence, as each pair starts.
+    announce, finished : callable, optional
+        The first is told, in a sentence, as each pair starts. The second is given its analysis,
+        before any allowance for the number of pairs.
 
     Returns
     -------
@@ -115,6 +117,7 @@ def analyse_pairs(
     for number, (pair, inspection) in enumerate(pairs, 1):
         announce(f"Pair {number} of {len(pairs)}: {pair.classes[1]} against {pair.classes[0]}.")
         analyses.append(analyse(pair, classifier, inspection=inspection, **validation_options))
+        finished(analyses[-1])
     return PairwiseAnalysis.of(analyses)
 
 

@@ -1,12 +1,13 @@
 """Which figures a result has, and their files."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import pandas as pd
 
 from rocpanel import plots
 from rocpanel.analysis import Analysis
@@ -19,11 +20,20 @@ Wanted = Mapping[Callable[[Any], plots.Chart], bool]
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure as a page embeds it. As an image, it can neither run nor restyle anything."""
+    """A finished figure, with the numbers that it shows and its size in pixels."""
 
-    uri: str
+    svg: bytes
+    data: pd.DataFrame
     width: int
     height: int
+
+    @property
+    def uri(self) -> str:
+        """A page embeds it as an image, which can neither run nor restyle anything."""
+        return f"data:image/svg+xml;base64,{b64encode(self.svg).decode()}"
+
+
+Figures = dict[str, Picture]  # by the name of the function that drew each
 
 
 def run_figures(analysis: Analysis) -> Wanted:
@@ -66,20 +76,24 @@ def _of_predictions(result: Performance) -> Wanted:
     }
 
 
-def write_figures(result: object, wanted: Wanted, folder: Path) -> dict[str, Picture]:
-    """Write NAME.svg and NAME.csv for each figure, NAME being its function's."""
-    folder.mkdir(exist_ok=True)
+def draw_run(analysis: Analysis) -> Figures:
+    return draw_figures(analysis, run_figures(analysis))
+
+
+def draw_figures(result: object, wanted: Wanted) -> Figures:
+    figures = {}
     # A report looks the same whatever is in the user's matplotlibrc.
     with matplotlib.style.context("default"):
-        return dict(_write_each(result, wanted, folder))
+        for draw in filter(wanted.get, wanted):
+            chart = draw(result)
+            width, height = (round(96 * inches) for inches in chart.get_size_inches())
+            figures[draw.__name__] = Picture(chart.to_svg().encode(), chart.data, width, height)
+    return figures
 
 
-def _write_each(result: object, wanted: Wanted, folder: Path) -> Iterator[tuple[str, Picture]]:
-    for draw in filter(wanted.get, wanted):
-        chart = draw(result)
-        svg = chart.to_svg().encode()
-        write_atomically(folder / f"{draw.__name__}.svg", svg)
-        write_csv(folder / f"{draw.__name__}.csv", chart.data)
-        width, height = (round(96 * inches) for inches in chart.get_size_inches())
-        uri = f"data:image/svg+xml;base64,{b64encode(svg).decode()}"
-        yield draw.__name__, Picture(uri, width, height)
+def write_figures(figures: Figures, folder: Path) -> None:
+    """Write NAME.svg and NAME.csv for each figure."""
+    folder.mkdir(exist_ok=True)
+    for name, picture in figures.items():
+        write_atomically(folder / f"{name}.svg", picture.svg)
+        write_csv(folder / f"{name}.csv", picture.data)

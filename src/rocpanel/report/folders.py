@@ -12,7 +12,13 @@ from rocpanel.analysis import Analysis, PairwiseAnalysis
 from rocpanel.common.files import write_atomically, write_csv
 from rocpanel.model import save_model
 from rocpanel.report import fingerprint
-from rocpanel.report.figures import evaluation_figures, run_figures, write_figures
+from rocpanel.report.figures import (
+    Figures,
+    draw_figures,
+    draw_run,
+    evaluation_figures,
+    write_figures,
+)
 from rocpanel.report.pages import evaluation_page, pairwise_page, run_page
 from rocpanel.report.provenance import Provenance
 from rocpanel.report.summary import (
@@ -37,7 +43,7 @@ def write_run(analysis: Analysis, folder: str | Path, provenance: Provenance | N
         The command and input files. Without it, a run is known by its values and options.
     """
     summary = summarise_run(analysis, provenance or fingerprint.of_analyses([analysis]))
-    _write_run(analysis, Path(folder), summary)
+    _write_run(analysis, Path(folder), summary, draw_run(analysis))
 
 
 def write_evaluation(
@@ -47,14 +53,20 @@ def write_evaluation(
     folder, provenance = Path(folder), provenance or fingerprint.of_evaluation(evaluation)
     summary = summarise_evaluation(evaluation, provenance)
     write_csv(folder / "scores.csv", evaluation.scores)
-    pictures = write_figures(evaluation, evaluation_figures(evaluation), folder / "figures")
-    _write_page(folder, evaluation_page(evaluation, summary, pictures), summary)
+    pictures = draw_figures(evaluation, evaluation_figures(evaluation))
+    _write_page(folder, evaluation_page(evaluation, summary, pictures), summary, pictures)
 
 
 def write_pairwise(
-    analyses: Iterable[Analysis], folder: str | Path, provenance: Provenance | None = None
+    analyses: Iterable[Analysis],
+    folder: str | Path,
+    provenance: Provenance | None = None,
+    figures: Iterable[Figures] | None = None,
 ) -> None:
-    """Write report.html, summary.json, pairwise.csv, figures/ and a run's folder for each pair."""
+    """Write report.html, summary.json, pairwise.csv, figures/ and a run's folder for each pair.
+
+    `figures` are each pair's, if they have been drawn already.
+    """
     pairs = PairwiseAnalysis.of(analyses)
     folder, provenance = Path(folder), provenance or fingerprint.of_analyses(pairs.analyses)
     table = pairs.table
@@ -63,20 +75,20 @@ def write_pairwise(
         f"{number}-{_slug(case)}-vs-{_slug(control)}"
         for number, (case, control) in enumerate(table[["case", "control"]].to_numpy(), 1)
     ]
-    runs = []
-    for analysis, name in zip(pairs, table["folder"], strict=True):
+    runs, figures = [], figures or map(draw_run, pairs)
+    for analysis, name, pictures in zip(pairs, table["folder"], figures, strict=True):
         summary = summarise_run(analysis, provenance)
         summary["pairwise"] = {"n_pairs": len(table), "p_holm": analysis.validation.adjusted_p}
         (folder / name).mkdir(exist_ok=True)
-        _write_run(analysis, folder / name, summary)
+        _write_run(analysis, folder / name, summary, pictures)
         runs.append(summary)
     summary = summarise_pairs(pairs, table, runs, provenance)
     write_csv(folder / "pairwise.csv", table)
-    pictures = write_figures(pairs, {plots.pairs: True}, folder / "figures")
-    _write_page(folder, pairwise_page(pairs, summary, pictures), summary)
+    pictures = draw_figures(pairs, {plots.pairs: True})
+    _write_page(folder, pairwise_page(pairs, summary, pictures), summary, pictures)
 
 
-def _write_run(analysis: Analysis, folder: Path, summary: Summary) -> None:
+def _write_run(analysis: Analysis, folder: Path, summary: Summary, pictures: Figures) -> None:
     splits = analysis.validation.splits.reset_index()
     save_model(analysis.model, folder / "model.json")
     schema = analysis.study.schema
@@ -89,8 +101,7 @@ def _write_run(analysis: Analysis, folder: Path, summary: Summary) -> None:
     }
     for name, table in tables.items():
         write_csv(folder / f"{name}.csv", table)
-    pictures = write_figures(analysis, run_figures(analysis), folder / "figures")
-    _write_page(folder, run_page(analysis, summary, pictures), summary)
+    _write_page(folder, run_page(analysis, summary, pictures), summary, pictures)
 
 
 def _with_names(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
@@ -102,7 +113,8 @@ def _with_names(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     return named
 
 
-def _write_page(folder: Path, page: str, summary: Summary) -> None:
+def _write_page(folder: Path, page: str, summary: Summary, pictures: Figures) -> None:
+    write_figures(pictures, folder / "figures")
     text = json.dumps(summary, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
     for name, content in (("report.html", page), ("summary.json", text)):
         # A file's name may hold bytes that are not text.

@@ -15,7 +15,7 @@ from rocpanel.model import LockedPanel
 from rocpanel.plots.comparisons import MOST_ROWS
 from rocpanel.plots.forests import MOST_FOREST_MARKERS
 from rocpanel.plots.strips import most_markers
-from rocpanel.report.figures import Picture
+from rocpanel.report.figures import Figures
 from rocpanel.report.formats import FILTERS
 from rocpanel.report.formula import print_formula
 from rocpanel.report.summary import Summary, plain, records
@@ -45,10 +45,8 @@ _TEMPLATES.globals.update(
     most_markers=most_markers,
 )
 
-Pictures = dict[str, Picture]
 
-
-def run_page(analysis: Analysis, summary: Summary, pictures: Pictures) -> str:
+def run_page(analysis: Analysis, summary: Summary, pictures: Figures) -> str:
     model, calls = analysis.model, analysis.validation.confusion
     medians = analysis.marker_values.groupby(analysis.study.strata).median()
     return _render(
@@ -63,13 +61,13 @@ def run_page(analysis: Analysis, summary: Summary, pictures: Pictures) -> str:
     )
 
 
-def evaluation_page(evaluation: Evaluation, summary: Summary, pictures: Pictures) -> str:
+def evaluation_page(evaluation: Evaluation, summary: Summary, pictures: Figures) -> str:
     return _render(
         "evaluation.html", summary, pictures, **_of_model(evaluation.model, evaluation.study)
     )
 
 
-def pairwise_page(pairs: PairwiseAnalysis, summary: Summary, pictures: Pictures) -> str:
+def pairwise_page(pairs: PairwiseAnalysis, summary: Summary, pictures: Figures) -> str:
     return _render(
         "pairwise.html", summary, pictures, label=_labeller(pairs.analyses[0].study.schema)
     )
@@ -91,7 +89,7 @@ def _of_model(model: LockedPanel, study: Study) -> dict[str, Any]:
     }
 
 
-def _render(page: str, summary: Summary, pictures: Pictures, **content: Any) -> str:
+def _render(page: str, summary: Summary, pictures: Figures, **content: Any) -> str:
     def number(path: str, style: str = "fixed") -> Markup:
         """A number of the summary, marked with its place there, as in "auc_interval.0"."""
         value: Any = summary

@@ -14,6 +14,7 @@ from rocpanel.options.validation import ClinicalOptions, SplitOptions, Validatio
 from rocpanel.readers.name_files import read_candidates
 from rocpanel.readers.purposes import read_features, read_for_pairs, read_for_training
 from rocpanel.report import write_pairwise, write_run
+from rocpanel.report.background import BackgroundFigures
 from rocpanel.selection.choice import selector_for
 
 _PAIRWISE_FILES = ("report.html", "summary.json", "pairwise.csv")
@@ -56,8 +57,12 @@ def execute(call: Call) -> None:
             terminal.warn(*inspection.warnings)
         with on_first_compilation(terminal.compiling):
             if pairwise:
-                result = analyse_pairs(study, classifier, announce=terminal.note, **options)
-                write_pairwise(result, staging, provenance)
+                with BackgroundFigures(options.get("n_jobs", ValidationOptions.n_jobs)) as drawing:
+                    result = analyse_pairs(
+                        study, classifier, announce=terminal.note, finished=drawing.start, **options
+                    )
+                    figures = drawing.finish()
+                write_pairwise(result, staging, provenance, figures)
             else:
                 result = analyse(study, classifier, inspection=inspection, **options)
                 write_run(result, staging, provenance)
