@@ -72,7 +72,9 @@ def principal_components(task: Task, maker: TermMaker) -> Components:
         return Components(pd.DataFrame(), np.empty(0))
     columns, rows = _evenly(usable, _MOST_FEATURES), _evenly(np.arange(len(study.X)), _MOST_SAMPLES)
     maker, places = maker.squashing(True), maker.rows.argsort()[rows]
-    terms = Terms.joined([replace(t, z=t.z[:, places]) for t in maker.make_by_tile(columns)])
+    terms = Terms.joined(
+        (replace(t, z=t.z[:, places]) for t in maker.make_by_tile(columns)), len(columns)
+    )
     formula = maker.formula(terms, np.arange(len(columns)), terms.gains[None])
     points = terms.z.T / np.where(terms.gains, terms.gains, 1) + terms.offsets
     table = pd.DataFrame({"class": np.array(study.classes, dtype=object)[study.strata[rows]]})

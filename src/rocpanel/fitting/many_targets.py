@@ -99,7 +99,7 @@ def fit_many(maker: TermMaker, plan: Plan, targets: Floats) -> Panels:
         wanted = shortlist.offer(products, forced=shortlist.n_seen < n_forced)
         kept.append(replace(terms, z=terms.z.take(few, axis=1)).take(wanted))
 
-    terms, candidates = Terms.joined(kept), shortlist.candidates
+    terms, candidates = Terms.joined(kept, shortlist.n_seen), shortlist.candidates
     ridges, chance = Forward(size, False).penalties(layout, -1, len(free), len(covariates))
     weights, lives = np.zeros(shortlist.differences.shape), np.zeros_like(candidates)
     search = terms.z, shares[few] / shares[few].sum(), candidates, shortlist.differences

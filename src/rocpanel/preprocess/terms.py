@@ -3,7 +3,7 @@
 This is the compiled twin of `Formula.terms`; a test holds the two together.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -50,12 +50,20 @@ class Terms:
         return Terms(columns[chosen], z[chosen], transforms.take(chosen), *own)
 
     @classmethod
-    def joined(cls, parts: list["Terms"]) -> "Terms":
-        if len(parts) == 1:
-            return parts[0]
-        columns, z, transforms, *rest = zip(*(vars(part).values() for part in parts), strict=True)
+    def joined(cls, parts: Iterable["Terms"], count: int) -> "Terms":
+        """`count` terms in all. Each part is let go in turn, so no values are held twice."""
+        kept, start = list[Terms](), 0
+        for part in parts:
+            if not start:
+                if len(part.z) == count:
+                    return part
+                z = np.empty((count, part.z.shape[1]))
+            z[start : start + len(part.z)] = part.z
+            kept.append(replace(part, z=z))
+            start += len(part.z)
+        columns, _, transforms, *rest = zip(*(vars(part).values() for part in kept), strict=True)
         both = Transforms(*map(np.concatenate, zip(*transforms, strict=True)))
-        return cls(np.concatenate(columns), np.concatenate(z), both, *map(np.concatenate, rest))
+        return cls(np.concatenate(columns), z, both, *map(np.concatenate, rest))
 
 
 @dataclass(frozen=True)
@@ -86,7 +94,7 @@ class TermMaker:
 
     def make(self, columns: Ints) -> Terms:
         """Terms for `columns` of the matrix, any covariates last."""
-        return Terms.joined(list(self.make_by_tile(columns)))
+        return Terms.joined(self.make_by_tile(columns), len(columns))
 
     def make_by_tile(self, columns: Ints) -> Iterator[Terms]:
         measured = columns < self.matrix.n_features

@@ -14,7 +14,7 @@ from rocpanel.preprocess.passes import Summary
 
 # A tile of about this many values stays in the processor's cache from one pass to the next.
 _TILE_CELLS = 2**16
-_NARROWEST_TILE = 64
+_NARROWEST_TILE = 32
 
 
 @dataclass(frozen=True)

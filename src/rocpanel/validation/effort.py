@@ -18,7 +18,7 @@ _LEAST_COST_OF_A_SAMPLE, _MOST_CHEAP = 2000, 2**21
 _FEWEST_CELLS_FOR_ONE_TURN = 2**23
 _MOST_TRIALS = 2_000_000
 # A block's labels take at most this many cells, or else this share of the matrix's.
-_BLOCK_CELLS, _BLOCK_SHARE, _LARGEST_BLOCK = 2**22, 1 / 8, 1000
+_BLOCK_CELLS, _BLOCK_SHARE, _LARGEST_BLOCK = 2**22, 1 / 32, 1000
 
 
 class Effort(NamedTuple):

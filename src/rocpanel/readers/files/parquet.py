@@ -20,6 +20,8 @@ from rocpanel.readers.limits import check_packing, check_shape
 
 # Larger whole numbers may be ids, which single precision or an exponent would change.
 _EXACT_INTEGERS = 1 << 24
+_A_LITTLE_AT_A_TIME = {"pre_buffer": False, "buffer_size": 1 << 16}  # which halves the memory
+_CELLS_BETWEEN_RELEASES = 1 << 23
 
 
 def _seekable(path: Path) -> IO[bytes]:
@@ -32,7 +34,7 @@ def _seekable(path: Path) -> IO[bytes]:
 def _load(path: Path) -> tuple[pa.Table, list[object]]:
     """The table, and the names of the columns that were the index of a pandas frame."""
     try:
-        with _seekable(path) as stream, pq.ParquetFile(stream) as file:
+        with _seekable(path) as stream, pq.ParquetFile(stream, **_A_LITTLE_AT_A_TIME) as file:
             height, width = file.metadata.num_rows, file.metadata.num_columns
             check_shape(path.name, height, width)
             check_packing(path.name, path.stat().st_size, height * width)
@@ -56,8 +58,9 @@ def read_parquet(path: Path, decimal: str | None) -> Table:
     # pandas stores its index, which is where the ids are, after the other columns.
     order = sorted(range(len(names)), key=lambda j: names[j] not in index)
     header = ["" if names[j].startswith("__index_level_") else names[j].strip() for j in order]
-    table = table_of_columns(path.name, "Parquet", header, [columns[j] for j in order], decimal)
-    del data, columns
+    columns = [columns[j] for j in order]
+    del data
+    table = table_of_columns(path.name, "Parquet", header, columns, decimal)
     pa.default_memory_pool().release_unused()
     return table
 
@@ -70,7 +73,10 @@ def table_of_texts(source: str, columns: Mapping[str, Iterable[str]]) -> Table:
 def table_of_columns(
     source: str, format: str, names: list[str], columns: list[pa.ChunkedArray], decimal: str | None
 ) -> Table:
-    """Columns that already have their types, as the shared table."""
+    """Columns that already have their types, as the shared table.
+
+    The list is emptied on the way, so that a large table is never held twice.
+    """
     if not columns or not (height := len(columns[0])):
         raise InputError(f"{source} has no rows. Export it again.")
     numeric = [_is_numeric(column) for column in columns]
@@ -80,15 +86,19 @@ def table_of_columns(
 
     values: np.ndarray = np.empty((height, len(names)), dtype=dtype, order="F")
     contents, reader = np.empty_like(values, dtype=np.int8), CellReader()
-    for j in range(len(columns)):
+    columns.reverse()
+    for j in range(len(names)):
+        column = columns.pop()
+        if j and not j % (_CELLS_BETWEEN_RELEASES // height + 1):
+            pa.default_memory_pool().release_unused()
         if numeric[j]:
-            values[:, j], contents[:, j] = reader.stored(columns[j].to_numpy())
+            values[:, j], contents[:, j] = reader.stored(column.to_numpy())
             continue
         try:
-            cells = columns[j].cast(pa.string()).fill_null("")
+            cells = column.cast(pa.string()).fill_null("")
         except pa.ArrowException:
             raise InputError(
-                f"{source}: column {names[j]!r} holds {columns[j].type}, which is neither "
+                f"{source}: column {names[j]!r} holds {column.type}, which is neither "
                 "numbers nor text. Export the table without it."
             ) from None
         values[:, j], contents[:, j] = reader.read(cells.combine_chunks(), verbatim=True)

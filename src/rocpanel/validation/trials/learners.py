@@ -1,7 +1,7 @@
 """Fitting on one split's training rows and predicting its test rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -52,14 +52,21 @@ class PanelLearner:
         with one_thread():
             plans = [self.plan, *self.baselines.values()][: None if in_full else 1]
             fits = tune_each(self.matrix, train, labels, plans, rng)
-            fit, rivals = next(fits), list(map(self._scorer, fits))
+            # Each fit holds every candidate's values, so it is let go before the next is made.
+            panel, rivals = self._predictor(next(fits), in_full), list(map(self._scorer, fits))
+
+        def predict(test: Ints) -> Prediction:
+            scores = np.stack([rival(test) for rival in rivals], axis=1) if rivals else None
+            return replace(panel(test), baseline_scores=scores)
+
+        return predict
+
+    def _predictor(self, fit: Fit, in_full: bool) -> Predictor:
         largest = self.plan.method.largest_size or 0
         by_size = in_full and largest > 0
         used, given = fit.panel(slice(None) if by_size else fit.point)
-        # What is kept here is small, where the fit itself holds every candidate's values.
         columns, calibration = fit.problem.columns[used], fit.calibration
         point, n_points = (fit.point, len(fit.path.coefficients)) if by_size else (0, 1)
-
         ready = for_test_rows(fit.maker, fit.terms, fit.problem.candidates[used], given)
 
         def predict(test: Ints) -> Prediction:
@@ -80,7 +87,6 @@ class PanelLearner:
                 marker_scores,
                 np.sign(weights[0, chosen]) if len(weights) == 1 else None,
                 path_scores[:, -largest:] if by_size else None,
-                np.stack([rival(test) for rival in rivals], axis=1) if rivals else None,
             )
 
         return predict
