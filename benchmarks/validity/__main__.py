@@ -28,6 +28,8 @@ NOISE = [
     (Design("30 against 30, a real covariate only", (30, 30), "covariate"), 200),
     (Design("30 against 30, the lowest 40% blank", (30, 30), "censored"), 200),
     (Design("30 against 30, cases loaded 1.5 times", (30, 30), "loading"), 200),
+    (Design("60 against 60, loaded so and 40% blank", (60, 60), "loading and censored"), 200),
+    (Design("60 against 60, sparse counts, cases 3 times as deep", (60, 60), "depth"), 200),
 ]
 SHIFTS = {20: (0, 0.81, 1.12, 1.53), 100: (0, 0.57, 0.88, 1.35)}
 COVERAGE = [

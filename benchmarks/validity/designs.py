@@ -19,6 +19,7 @@ COVARIATE_SHIFT = 1.2
 # The share of values under the limit of detection; and the cases' loading, with its spread as a
 # log.
 CENSORED, LOADING, LOADING_SD = 0.4, 1.5, 0.2
+DEPTH = 3  # of the cases' sequencing, over the controls'
 # Features in runs of this many share this much of their variance, where a design is "correlated".
 MODULE_SIZE, MODULE_SHARE = 50, 0.5
 
@@ -32,6 +33,8 @@ DesignKind = Literal[
     "ordered",
     "censored",
     "loading",
+    "loading and censored",
+    "depth",
     "correlated",
     "sparse",
 ]
@@ -97,9 +100,15 @@ class Design:
             X[:, -SITE_FEATURES:] += SITE_SHIFT * batches[:, None]
         if self.kind == "covariate":
             X = np.column_stack([X, rng.standard_normal(len(y)) + COVARIATE_SHIFT * y])
-        if self.kind == "loading":
+        if self.kind.startswith("loading"):
             levels = np.log(LOADING) * y + LOADING_SD * rng.standard_normal(len(y))
             X = np.exp(X / 2 + levels[:, None] + 8)
+        if self.kind == "loading and censored":
+            X = np.where(np.quantile(X, CENSORED, axis=0) > X, np.nan, X)
+        if self.kind == "depth":
+            depths = np.log(DEPTH) * y + 2 * LOADING_SD * rng.standard_normal(len(y))
+            abundances = np.linspace(1.5, -3.5, self.n_features)
+            X = rng.poisson(np.exp(X + abundances + depths[:, None])).astype(float)
         if self.kind == "censored":
             X = np.where(ndtri(CENSORED) > X, np.nan, np.exp(X + 8))
         if self.kind == "sparse":

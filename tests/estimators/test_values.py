@@ -167,14 +167,27 @@ def test_loading_is_no_marker_where_every_feature_is_often_not_detected(tmp_path
     aucs = []
     for seed in range(10):
         X, y = table(700, 120, seed=seed)
-        X = X.mul(np.where(y, 1.5, 1), axis=0)
+        loading = np.where(y, 1.5, 1) * np.random.default_rng(seed).lognormal(0, 0.2, len(y))
+        X = X.mul(loading, axis=0)
         X = X.where(X.quantile(0.4) < X)
         PanelClassifier().fit(X[:100], y[:100]).save(tmp_path / "model.json")
         model = load_model(tmp_path / "model.json")
         assert [level.quantile for level in model.formula.levels] == [0.75]
         scores = model.formula.scores(model.values(X[100:]))[:, 0]
+        too_faint = model.unscorable(X[100:])
+        assert too_faint.any() and not scores[too_faint].any()
         aucs.append(roc.auc(y[100:], scores))
-    assert np.mean(aucs) < 0.56
+    assert np.mean(aucs) < 0.53
+
+
+@pytest.mark.parametrize("blanks", ["cut off", "random", "random, over a floor of noise"])
+def test_blanks_are_low_where_unrelated_features_lack_their_lower_tails(blanks):
+    rng = np.random.default_rng(0)
+    X = rng.lognormal(8, 1, (40, 60)) + 1e5 * ("floor" in blanks)
+    lost = np.quantile(X, 0.4, axis=0) > X if blanks == "cut off" else rng.random(X.shape) < 0.4
+    X[lost & (np.arange(60) < 45)] = np.nan
+    model = PanelClassifier(n_markers=10).fit(X, np.arange(40) % 2).model_
+    assert model.formula.transforms.blank_is_low.mean() == (blanks == "cut off")
 
 
 def test_a_marker_on_top_of_loading_is_found_and_the_level_is_reported(tmp_path):

@@ -175,7 +175,7 @@ def analyse(
         held_out=held_out_by_sample(study, validation),
         components=principal_components(task, maker),
         marker_values=pd.DataFrame(values[:, measured], study.X.index, model.markers).replace(
-            -np.inf, np.nan
+            [-np.inf, np.inf], np.nan
         ),
         substitutes=substitutes,
         included=task.names.features[list(plan.include)].tolist(),

@@ -21,7 +21,7 @@ _REMEDY = " Scores and calls are not valid until the values are on the training 
 
 def shifts(formula: Formula, means: Floats, sds: Floats, values: Floats) -> Floats:
     """Each value's distance from its training mean, in training SDs, after any log."""
-    return (formula.transforms.log(np.where(values > -np.inf, values, np.nan)) - means) / sds
+    return (formula.transforms.log(np.where(np.isfinite(values), values, np.nan)) - means) / sds
 
 
 def outside_training_range(formula: Formula, means: Floats, sds: Floats, values: Floats) -> Flags:
@@ -41,7 +41,7 @@ def scale_warning(
 ) -> str | None:
     """A sentence where the markers as a whole are on another scale, else None."""
     step = len(values) // _MOST_ROWS_COMPARED + 1
-    values = np.where(formula.measured & (values[::step] > -np.inf), values[::step], np.nan)
+    values = np.where(formula.measured & np.isfinite(values[::step]), values[::step], np.nan)
     present = ~np.isnan(values)
     for level, raw in zip(formula.levels, references, strict=True):
         if _look_logged(level, raw[::step]):

@@ -1,6 +1,7 @@
 """From raw values to scores: the one place where a sample is scored.
 
-Among the values, NaN is a blank, and minus infinity stands for "not detected".
+Among the values, NaN is a blank, and minus infinity stands for "not detected". Once a level is
+removed, infinity stands for "unknown": the sample has no level.
 """
 
 from dataclasses import dataclass
@@ -59,8 +60,9 @@ class Level:
         relative = references / self.typical if self.rule == "ratio" else references - self.typical
         # A reference that was not detected is low. Left out, it would raise a low sample's level.
         lowest = np.where(detected, relative, np.inf).min(axis=1, keepdims=True)
-        filled = np.where(detected, relative, np.nan_to_num(lowest, posinf=0))
-        levels = np.quantile(filled, self.quantile, axis=1)
+        filled = np.sort(np.where(detected, relative, np.where(lowest < np.inf, lowest, 0)))
+        below, share = divmod(self.quantile * (filled.shape[1] - 1), 1)  # quicker than NumPy's
+        levels = (1 - share) * filled[:, int(below)] + share * filled[:, int(below) + (share > 0)]
         return np.where(detected.sum(axis=1) >= self.fewest_detected, levels, np.nan)
 
     @property
@@ -68,7 +70,10 @@ class Level:
         return len(self.references) // 4 + 1
 
     def remove(self, values: Floats, levels: Floats) -> Floats:
-        return values - levels if self.rule == "difference" else values / levels
+        """Without a level nothing is known. As lows, its values would show its loading."""
+        removed = values - levels if self.rule == "difference" else values / levels
+        unknown = np.isnan(levels)
+        return np.where(unknown, np.inf, removed) if unknown.any() else removed
 
 
 class Transforms(NamedTuple):
@@ -116,7 +121,7 @@ class Transforms(NamedTuple):
     def apply(self, values: Floats) -> Floats:
         logs = self.log(values)
         low = (logs <= self.limits) | (np.isnan(logs) & self.blank_is_low)
-        return np.where(low, self.undetected, logs)
+        return np.where(low, self.undetected, np.where(logs < np.inf, logs, np.nan))
 
 
 @dataclass(frozen=True)

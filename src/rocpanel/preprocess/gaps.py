@@ -18,6 +18,9 @@ _EVIDENCE, _CONTRARY_EVIDENCE = 2.0, 3.0
 _LEAST_CORRELATION = 0.09
 _LEAST_LEVEL_CORRELATION = 0.6
 _SIGNIFICANT = 2.0  # standard errors
+# From the lowest value to the lower quartile is 0.9 interquartile ranges or more in a normal sample
+# of 16. It is 0.5 once the lowest fifth is cut off.
+_SHORT_TAIL, _FEWEST_FOR_A_SHAPE, _LEAST_SHARE_CUT = 2 / 3, 16, 0.2
 _MOST_COMPARED = 200
 # Blanks that come with those of at least this share of the features are an assay that was not run.
 _SMALLEST_BLOCK = 0.1
@@ -63,6 +66,7 @@ def learn_gaps(
     usually_low = bool(
         np.logaddexp.reduce(if_low) - np.logaddexp.reduce(if_neutral) > _EVIDENCE
         or _fall_where_others_are_low(values.logged(telling, knees))
+        or _are_cut_off_below(values, telling)
     )
     # One of many features can seem low by luck.
     needed = -_CONTRARY_EVIDENCE if usually_low else _EVIDENCE + np.log(len(columns))
@@ -91,12 +95,38 @@ def _fall_where_others_are_low(tile: Floats) -> bool:
     return bool(significant and correlation < -_LEAST_CORRELATION)
 
 
+def _are_cut_off_below(values: TrainingValues, columns: Ints) -> bool:
+    """Whether the features with many blanks lack the lower tail that the others have."""
+    tile = values.raw(columns)
+    tile = tile[:, np.isnan(tile).mean(axis=0) >= _LEAST_SHARE_CUT]
+    n_short, n_judged = _count_short_tails(tile)
+    if 2 * n_short - n_judged <= _SIGNIFICANT * np.sqrt(n_judged):
+        return False
+    # A floor of background noise shortens every feature's tail.
+    some = values.raw(
+        np.arange(0, values.matrix.shape[1], values.matrix.shape[1] // _MOST_COMPARED + 1)
+    )
+    n_short, n_judged = _count_short_tails(some[:, ~np.isnan(some).any(axis=0)])
+    return 2 * n_short <= n_judged
+
+
+def _count_short_tails(tile: Floats) -> tuple[int, int]:
+    """How many columns have a short lower tail on a log scale, and how many can be judged."""
+    ascending = np.sort(np.where(np.isfinite(tile), tile, np.nan), axis=0)
+    counts = np.isfinite(ascending).sum(axis=0)
+    marks = np.take_along_axis(ascending, np.outer([0, 1, 3], counts) // 4, axis=0)
+    lowest, lower, upper = np.log(marks, out=marks, where=ascending[0] > 0)
+    judged = (counts >= _FEWEST_FOR_A_SHAPE) & (lowest < lower) & (lower < upper)
+    short = lower - lowest < _SHORT_TAIL * (upper - lower)
+    return int((judged & short).sum()), int(judged.sum())
+
+
 def _weigh_evidence(tile: Floats, blank_counts: Ints, n_features: int, layout: Layout) -> Floats:
     """Rows of: `undetected`, `means`, `mostly_known`, and the log likelihood if low and neutral."""
     summary, blank = summary_of(tile), np.isnan(tile)
     undetected = undetected_values(summary)
     drop = undetected - summary.means
-    neutral = np.where(blank, 0.0, np.maximum(tile - summary.means, drop))
+    neutral = np.where(tile < np.inf, np.maximum(tile - summary.means, drop), 0.0)
     contrasts, shares = layout.contrasts[-1], layout.shares[-1]
 
     # A sample that lacks many features says little by lacking one more, so that part is left out.

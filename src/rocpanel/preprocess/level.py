@@ -86,7 +86,8 @@ def find_level(
     if not (is_depth or normalise == "median"):
         return None
     logs = np.log(np.maximum(depths, depths[depths > 0].min()))
-    return FoundLevel(total, is_depth, _standard_errors_apart(logs, layout).max() > _SIGNIFICANT)
+    differs = bool(_standard_errors_apart(logs, layout).max() > _SIGNIFICANT)
+    return FoundLevel(total, is_depth, differs)
 
 
 def with_portable_references(

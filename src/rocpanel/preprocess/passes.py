@@ -144,9 +144,12 @@ def take_logs(tile: Floats, knees: Floats) -> None:
 
 @kernel
 def substitute(tile: Floats, limits: Floats, undetected: Floats, blanks: Floats) -> None:
-    """In place, give each value at or under its limit, and each blank, its column's stand-in."""
+    """In place, give each value at or under its limit, and each blank, its column's stand-in.
+
+    An unknown value becomes NaN.
+    """
     for i in range(len(tile)):
         row = tile[i]
         for j in range(len(row)):
             x = undetected[j] if row[j] <= limits[j] else row[j]
-            row[j] = x if x == x else blanks[j]
+            row[j] = np.nan if x == np.inf else x if x == x else blanks[j]

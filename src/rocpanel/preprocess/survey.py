@@ -77,9 +77,14 @@ class Survey:
     means: Floats
 
     def transformed(self, columns: Ints) -> Floats:
-        """The compiled twin of `Transforms.apply`, but with the mean for each neutral blank."""
+        """The compiled twin of `Transforms.apply`, but with no NaN.
+
+        A neutral blank has its feature's mean, and a sample with no level the median.
+        """
         tile = self.values.logged(columns, self.transforms.knees)
         self.substitute(tile, columns, neutral_blanks=True)
+        if any(np.isnan(levels).any() for levels in self.values.sample_levels):
+            return np.where(np.isnan(tile), np.nanmedian(tile, axis=0), tile)
         return tile
 
     def substitute(self, tile: Floats, columns: Ints, neutral_blanks: bool) -> None:

@@ -128,7 +128,10 @@ def _reading_steps(formula: Formula, markers: str) -> Iterator[Step]:
         if level.rule == "total":
             words, found = "Its total, in millions.", f"SUM(reference) / {PER_MILLION:.0f}"
         else:
-            words = "A reference that was not detected counts as the lowest of the others."
+            words = (
+                "A reference that was not detected counts as the lowest of the others. With fewer "
+                f"than {level.fewest_detected} detected, the sample gets no call."
+            )
             each, share = f"reference {sign} typical", level.quantile
             found = f"MEDIAN({each})" if share == 0.5 else f"PERCENTILE({each}, {share})"
         yield Step(
