@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from benchmarks import released
 from benchmarks.cohorts import REPORTING_SEED, load_cohort
+from benchmarks.papers.beside_release import tgdr_aucs
 from benchmarks.papers.repeats import MEMORY, Repeats, on_splits
 from benchmarks.peers import fit_peer
 from rocpanel import GeneFilter, TGDRClassifier
@@ -38,6 +40,7 @@ class Microarray:
     screened: pd.Index
     genes: pd.DataFrame
     stops: pd.DataFrame
+    gains_on_release: np.ndarray
 
 
 def colon() -> Microarray:
@@ -74,6 +77,7 @@ def _study(raw: pd.DataFrame, filtered: pd.DataFrame, y, nested: TGDRClassifier)
         screened=X.columns,
         genes=_genes(X, y),
         stops=_stops(nested, raw, y, paper_order.test_rows),
+        gains_on_release=_gains_on_release(X, y, paper_order.test_rows),
     )
 
 
@@ -111,6 +115,13 @@ def _lasso(X, y, test_rows) -> pd.DataFrame:
         }
         for fit, test in zip(fits, test_rows, strict=True)
     )
+
+
+@MEMORY.cache
+def _gains_on_release(X, y, test_rows) -> np.ndarray:
+    options = {name: getattr(SCREENED, name) for name in ("anchor", "screen", "log", "normalise")}
+    given = options, X.to_numpy(), y, _splits(len(y), test_rows)
+    return tgdr_aucs(*given) - released.call(tgdr_aucs, *given)
 
 
 def _sigmas(X, y) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from benchmarks import released
 from benchmarks.pages import markdown_table
 from benchmarks.papers import claims, microarrays, simulations, spectra
 from benchmarks.papers.claims import MEASURES, Claim
@@ -55,6 +56,13 @@ def on_microarrays(studies: dict[str, Microarray], by_nodes: tuple[float, float]
         "training set, from raw values, as `validate` always does. The paper's order changes the "
         f"AUC by {gaps[0]:+.3f} on Colon and {gaps[1]:+.3f} on Estrogen; the nested figure is the "
         "one to expect on new samples."
+    )
+    gains = {name: pd.Series(study.gains_on_release) for name, study in studies.items()}
+    yield (
+        "Other splits would move a mean AUC by about 0.002, which decides a finding near its "
+        f"bound. On the same splits, TGDR's AUC less that of rocpanel {released.VERSION} is "
+        + " and ".join(f"{g.mean():+.4f} ± {g.sem():.4f} on {name}" for name, g in gains.items())
+        + "."
     )
     yield f"![Test AUCs on real and permuted labels, in the paper's order]({DISTRIBUTIONS})"
     shown = estrogen.paper_order

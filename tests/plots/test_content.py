@@ -60,7 +60,7 @@ def test_ordered_classes_have_a_curve_for_each_neighbouring_pair():
 def test_the_permutation_figure_gives_the_p_value():
     validation = result("noise").validation
     chart = plots.permutation_test(validation)
-    means = chart.data.set_index("labels")["mean_auc"]
+    means = chart.data.set_index("labels")["covariance"]
     assert (means >= means["real"] - 1e-12).mean() == pytest.approx(validation.p_value)
     assert chart.axes[0].patches[0].get_data().values.sum() == 19
 

@@ -23,7 +23,7 @@ def test_a_site_effect_alone_is_warned_of_and_gives_no_evidence():
 def test_the_test_and_the_verdict_rest_on_pairs_within_a_batch():
     X, y = study((50, 50))
     X, sites = confounded(X, y)
-    result = run(X, y, batches=sites, n_permutations=19)
+    result = run(X, y, batches=sites, n_permutations=19, refit_shuffles=True)
     rows = result.held_out.query("split == 1")
     at = sites[X.index.get_indexer(rows["sample"])]
     within = result.splits["within_batch_auc"]

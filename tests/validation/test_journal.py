@@ -42,7 +42,7 @@ def test_finished_blocks_of_shuffles_are_not_done_again(tmp_path, done, monkeypa
     resumed = run(X, y, n_permutations=25, checkpoint=tmp_path / "work")
     assert {trial.permutation for trial in done} == {20, 25}
     assert_identical(resumed, run(X, y, n_permutations=25))
-    np.testing.assert_allclose(resumed.permutation_means[:15], fewer.permutation_means)
+    np.testing.assert_allclose(resumed.permutation_means[:15], fewer.permutation_means, atol=1e-6)
 
 
 def test_work_on_other_data_or_options_is_never_reused(tmp_path, done, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rocpanel import PanelClassifier, TGDRClassifier, roc
+from rocpanel import PanelClassifier, TGDRClassifier
 from rocpanel.fitting import Labels
 from rocpanel.fitting.many_targets import fit_many
 from rocpanel.fitting.tuning import learn_values
@@ -15,7 +15,7 @@ from rocpanel.methods import Forward
 from rocpanel.options.validation import SplitOptions
 from rocpanel.outcomes import outcome_of
 from rocpanel.validation.effort import effort_for
-from rocpanel.validation.trials.shuffles import rank_agreement
+from rocpanel.validation.trials.shuffles import covariances
 from tests.validation.studies import run, study
 
 
@@ -47,17 +47,29 @@ def test_each_shuffle_gets_the_panel_that_it_would_alone(monkeypatch):
     for version, (target,) in enumerate(targets):
         weights, chosen = literal_panel(z, target, ridges)
         assert panels.markers[version].tolist() == chosen
+        best = np.abs(np.corrcoef(target, z)[0, 1:]).max() ** 2
+        assert panels.strengths[version] == pytest.approx(best, rel=1e-5)
         np.testing.assert_allclose(scores[version, 0], weights @ z, atol=1e-5)
 
 
 @given(seed=st.integers(0, 10**6), n_batches=st.integers(1, 3))
-def test_for_two_classes_the_statistic_is_the_auc_within_batches(seed, n_batches):
+def test_the_statistic_is_the_covariance_within_batches(seed, n_batches):
     rng = np.random.default_rng(seed)
     y, batches = np.arange(30) % 2, np.r_[0, 0, rng.integers(n_batches, size=28)]
-    scores = rng.integers(5, size=30) + y * rng.integers(2, size=30) * 1.0
-    gains, most = rank_agreement(scores[None, None], y[None, None] * 1.0, batches)
-    expected = roc.within_batch_auc(y, scores, batches, by_size=True)
-    assert (1 + gains[0] / most[0]) / 2 == pytest.approx(expected)
+    scores = rng.normal(size=30) + y + 100 * batches
+    expected = sum(
+        np.cov(scores[own], y[own], bias=True)[0, 1] * own.sum()
+        for own in np.unique(batches)[:, None] == batches
+    )
+    found = covariances(scores[None, None], y[None, None] * 1.0, batches)
+    assert found == pytest.approx([expected])
+
+
+def test_a_shuffle_that_repeats_the_real_labels_ties_with_them():
+    result = run(*study((5, 5), shift=8), n_splits=1, n_permutations=2000)
+    ties = np.isclose(result.permutation_means, result.observed_mean, rtol=1e-6, atol=0)
+    better = result.permutation_means > result.observed_mean
+    assert ties.sum() > 5 and result.p_value == (1 + (ties | better).sum()) / 2001
 
 
 @pytest.mark.parametrize("method", [PanelClassifier, TGDRClassifier])
@@ -73,8 +85,8 @@ def test_p_is_even_on_noise_and_small_with_a_signal(method):
 
 def test_shuffled_aucs_and_errors_are_those_of_chance():
     result = run(*study(shift=2), n_permutations=400)
-    assert result.observed_mean > 0.9 and len(result.permuted_aucs) == 400
-    for figures in (result.permutation_means, result.permuted_aucs, result.permuted_errors):
+    assert result.p_is_smallest and len(result.permuted_aucs) == 400
+    for figures in (result.permuted_aucs, result.permuted_errors):
         assert figures.mean() == pytest.approx(0.5, abs=0.025) and figures.std() > 0.03
 
 

@@ -34,6 +34,7 @@ class Panels:
     candidates : versions x candidates, as positions in `terms`.
     weights : versions x candidates x scores.
     markers : versions x size: the columns of each panel's markers, in order of entry.
+    strengths : for each version, the share of a target's variance that its best term explains.
     """
 
     maker: TermMaker
@@ -42,6 +43,7 @@ class Panels:
     candidates: Ints
     weights: Floats
     markers: Ints
+    strengths: Floats
 
     def values(self, rows: Ints) -> Floats:
         """Terms x samples: what `z` would be for other rows, where a panel needs it."""
@@ -107,7 +109,8 @@ def fit_many(maker: TermMaker, plan: Plan, targets: Floats) -> Panels:
     weights[:, : len(covariates)] += explained.reshape(-1, n_versions, n_scores).swapaxes(0, 1)
     by_entry = len(covariates) + (-lives[:, len(covariates) :]).argsort(axis=1)[:, :size]
     markers = terms.columns[np.take_along_axis(candidates, by_entry, axis=1)]
-    return Panels(maker, terms, maker.rows[few], candidates, weights, markers)
+    strengths = (shortlist.differences**2).sum(axis=2).max(axis=1)
+    return Panels(maker, terms, maker.rows[few], candidates, weights, markers, strengths)
 
 
 class _Shortlist:

@@ -19,18 +19,20 @@ def permutation_test(result: Validated) -> Chart:
     """The statistic behind the p-value, on the real labels and on each shuffle of them."""
     found = validation_of(result)
     shuffled = required(found.permutation_means if found.p_value else None, "permutations")
-    data = _by_labels([found.observed_mean], shuffled, "mean_auc")
+    observed, name = found.observed_mean, "mean_auc"
     label = f"Mean held-out {found.metric}" + " within batches" * bool(found.batches)
-    if not found.refit_shuffles:
-        label = "Held-out rank agreement (0.5 is chance)"
     if found.given_covariates:
-        label = "Mean held-out z of the markers, given covariates"
-        data = data.rename(columns={"mean_auc": "mean_z"})
-    keys = [("Shuffled labels", block(FAINT)), (f"Real labels, {found.observed_mean:.3f}", LINE)]
+        label, name = "Mean held-out z of the markers, given covariates", "mean_z"
+    elif not found.refit_shuffles:
+        label, name = "Held-out covariance, in SDs of the shuffles", "covariance"
+        spread = float(np.sqrt(np.mean(shuffled**2))) or 1.0
+        observed, shuffled = observed / spread, shuffled / spread
+    data = _by_labels([observed], shuffled, name)
+    keys = [("Shuffled labels", block(FAINT)), (f"Real labels, {observed:.3f}", LINE)]
     chart, axes = plane(data, label, "Shuffles", keys)
     edges = _edges(data.iloc[:, 1].to_numpy(), 2 * _N_BINS if len(shuffled) > 100 else _N_BINS)
     axes.stairs(np.histogram(shuffled, edges)[0], edges, fill=True, color=FAINT)
-    axes.axvline(found.observed_mean, **LINE)
+    axes.axvline(observed, **LINE)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     return chart
 

@@ -4,7 +4,7 @@ This is the compiled twin of `Formula.terms`; a test holds the two together.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -68,12 +68,13 @@ class Terms:
 
 @dataclass(frozen=True)
 class TermMaker:
-    """Makes terms for one training set."""
+    """Makes terms for one training set. If `blind`, the labels do not shape them."""
 
     matrix: Matrix
     found: Survey
     layout: Layout
     squash: bool
+    blind: bool = field(default=False, kw_only=True)
 
     @property
     def rows(self) -> Ints:
@@ -105,9 +106,10 @@ class TermMaker:
 
     def _standardised(self, columns: Ints, tile: Tile, squash: bool) -> Terms:
         values, transforms, observed = tile
-        if squash:
+        if squash and not self.blind:
             self._flatten_under_onsets(values, transforms)
-        z, *scales = standardise(values, self.layout.shares[-1], squash)
+        shares = np.ones(len(values)) if self.blind else self.layout.shares[-1]
+        z, *scales = standardise(values, shares, squash)
         return Terms(columns, z, transforms, observed.means, observed.sds, *scales)
 
     def formula(self, terms: Terms, chosen: Ints, coefficients: Floats) -> Formula:

@@ -55,7 +55,7 @@ def summarise(
     if blocks := [result for result in results.values() if isinstance(result, ShuffleBlock)]:
         # What forward selection picks on shuffles says nothing of another method's picks.
         size = round(splits["n_markers"].median()) if details[0].size_aucs else 0
-        null = of_blocks(blocks, repeats, size, job.covariates is not None)
+        null = of_blocks(blocks, repeats, size)
     else:
         null = of_refits(observed, permuted, min(repeats, len(observed)), weights)
 

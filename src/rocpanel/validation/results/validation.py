@@ -40,7 +40,7 @@ class ValidationResult(Performance):
     observed_mean, permutation_means : float, and ndarray
         The test statistic on the real labels, and on each shuffle.
     refit_shuffles : bool
-        Whether that is the whole procedure's figure, and not the quick test's agreement of ranks.
+        Whether that is the whole procedure's figure, and not the quick test's covariance.
     split_aucs, permuted_aucs, permuted_errors : ndarray
         A value a split, and one split a permutation.
     splits : DataFrame

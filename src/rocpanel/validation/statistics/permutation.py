@@ -9,7 +9,7 @@ from rocpanel.validation.statistics.stability import shares_by_rank
 from rocpanel.validation.trials.job import TrialResult
 from rocpanel.validation.trials.shuffles import ShuffleBlock
 
-_ROUNDING = 1e-12  # statistics that differ by less are a tie
+_ROUNDING = 1e-5  # statistics that differ by less than this share are a tie
 
 
 class NullDistribution(NamedTuple):
@@ -23,7 +23,8 @@ class NullDistribution(NamedTuple):
 
     @property
     def n_as_good(self) -> int:
-        return int(np.count_nonzero(self.shuffled >= self.observed - _ROUNDING))
+        bar = self.observed - _ROUNDING * abs(self.observed)
+        return int(np.count_nonzero(self.shuffled >= bar))
 
     @property
     def p_value(self) -> float | None:
@@ -50,13 +51,13 @@ def of_refits(
     )
 
 
-def of_blocks(blocks: list[ShuffleBlock], repeats: int, size: int, is_z: bool) -> NullDistribution:
+def of_blocks(blocks: list[ShuffleBlock], repeats: int, size: int) -> NullDistribution:
     """`blocks` has `repeats` splits of each block in turn. Markers are counted up to `size`."""
     parts, markers = [], list[np.ndarray]()
     for start in range(0, len(blocks), repeats):
         splits = blocks[start : start + repeats]
-        ratios = sum(each.gains for each in splits) / (sum(each.most for each in splits) + 1e-300)
-        figures = np.array([ratios if is_z else (1 + ratios) / 2, splits[0].aucs, splits[0].errors])
+        means = np.mean([each.statistics for each in splits], axis=0)
+        figures = np.array([means, splits[0].aucs, splits[0].errors])
         parts.append(figures[:, 1:] if start else figures)
         markers.extend(np.hstack([each.markers[1:, :size] for each in splits]))
     statistics, aucs, errors = np.hstack(parts)

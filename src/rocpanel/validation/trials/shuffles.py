@@ -4,13 +4,12 @@ The split does not depend on the labels, so the values are learned once for them
 """
 
 from dataclasses import replace
-from itertools import pairwise
 
 import msgspec
 import numpy as np
 
 from rocpanel.common.arrays import Floats, Ints
-from rocpanel.common.compiled import kernel, one_thread
+from rocpanel.common.compiled import one_thread
 from rocpanel.fitting import Labels
 from rocpanel.fitting.many_targets import Panels, fit_many
 from rocpanel.fitting.tuning import learn_values
@@ -21,12 +20,11 @@ from rocpanel.validation.trials.learners import PanelLearner
 class ShuffleBlock(msgspec.Struct, array_like=True, tag=True):
     """A row for the real labels, and then one for each shuffle.
 
-    A statistic is the sum of `gains` over the splits, over the sum of `most`. `aucs` and `errors`
-    are for the first split alone.
+    The test compares the mean of `statistics` over the splits. `aucs` and `errors` are for the
+    first split alone.
     """
 
-    gains: np.ndarray
-    most: np.ndarray
+    statistics: np.ndarray
     markers: np.ndarray
     aucs: np.ndarray | None = None
     errors: np.ndarray | None = None
@@ -50,50 +48,34 @@ def run_block(
 
     with one_thread():
         maker = learn_values(learner.matrix, train, labels.take(train), plan, rng)
+        maker = replace(maker, blind=True)  # or the terms would suit the real labels best
         known, own = labels.y[donors[:, maker.rows]], batches[maker.rows]
         panels = fit_many(maker, plan, np.array([outcome.targets(y, own) for y in known]))
         targets = outcome.targets(labels.y, batches)[:, donors[:, test]].swapaxes(0, 1)
         values, truth = panels.values(test), labels.take(test)
         scores = panels.scores(values, markers_only=True)
+        statistics: Floats
         if covariates is None:
-            gains, most = rank_agreement(scores, targets, batches[test])
+            # A panel that was clear in training counts for more, which luck seldom gives.
+            statistics = panels.strengths * covariances(scores, targets, batches[test])
         else:
-            gains = covariates.take(test).added_values(truth, targets, scores)
-            most = np.ones(len(gains))
-    block = ShuffleBlock(gains, most, panels.markers.astype(np.int32))
+            statistics = covariates.take(test).added_values(truth, targets, scores)
+    block = ShuffleBlock(statistics, panels.markers.astype(np.int32))
     if in_full:
         block.aucs, block.errors = _as_usual(panels, labels, donors, test, panels.scores(values))
     return block
 
 
-def rank_agreement(scores: Floats, targets: Floats, batches: Ints) -> tuple[Floats, Floats]:
-    """For each version: how far the scores' ranks go with the targets, and how far they could.
+def covariances(scores: Floats, targets: Floats, batches: Ints) -> Floats:
+    """For each version, the sum of the scores' products with the targets, centred within batches.
 
-    Ranks are within batches. For two classes the ratio is 2 AUC - 1, with van Elteren's weights.
+    Both are versions x scores x samples.
     """
-    order = batches.argsort(kind="stable")
-    bounds = np.r_[0, np.flatnonzero(np.diff(batches[order])) + 1, len(order)]
-    totals = np.zeros((2, len(scores) * scores.shape[1]))
-    for start, stop in pairwise(bounds):
-        own = [
-            part.take(order[start:stop], -1).reshape(-1, stop - start) for part in (scores, targets)
-        ]
-        for ranked, total in zip(own, totals, strict=True):
-            _add_rank_covariances(ranked, ranked.argsort(axis=1), own[1], total)
-    gains, most = totals.reshape(2, len(scores), -1).sum(axis=2)
-    return gains, most
-
-
-@kernel
-def _add_rank_covariances(values: Floats, orders: Ints, targets: Floats, totals: Floats) -> None:
-    size = values.shape[1]
-    for row in range(len(values)):
-        order, first, tied = orders[row], 0, 0.0
-        for i in range(size):
-            tied += targets[row, order[i]]
-            if i + 1 == size or values[row, order[i + 1]] != values[row, order[i]]:
-                totals[row] += tied * (first + i + 1 - size) / size
-                first, tied = i + 1, 0.0
+    totals = np.zeros(len(scores))
+    for batch in np.unique(batches):
+        own, values = (part[..., batches == batch] for part in (targets, scores))
+        totals += np.einsum("vki,vki->v", own - own.mean(axis=2, keepdims=True), values)
+    return totals
 
 
 def _as_usual(
