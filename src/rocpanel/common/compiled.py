@@ -6,7 +6,7 @@ expressions take several times longer to compile.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -36,12 +36,18 @@ kernel = _compiler("reassoc", "contract", "nsz")
 strict_kernel = _compiler("contract")
 
 
-def one_thread() -> AbstractContextManager[object]:
+@contextmanager
+def one_thread() -> Iterator[None]:
     """Keep matrix products on one thread, so that their rounding does not depend on the cores."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+    pools = _blas_pools()
+    already = all(pool.num_threads == 1 for pool in pools.lib_controllers)
+    with nullcontext() if already else pools.limit(limits=1):
+        yield
 
 
-_thread_pools = cache(ThreadpoolController)  # finding the libraries takes longer than a small fit
+@cache  # finding the libraries takes longer than a small fit
+def _blas_pools() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager

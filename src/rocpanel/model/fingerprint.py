@@ -16,6 +16,7 @@ import pandas as pd
 from rocpanel.common.arrays import Flags, Floats, Ints
 
 _DIGITS = 4  # so that a table is still known once a spreadsheet has dropped its last digits
+_LARGEST_SINGLE = np.finfo(np.float32).max
 _CHANCE_MATCH = 2**-12  # of one new sample
 # A sample is hashed only if its values together are rarer than 1 / n to this power. A commoner
 # profile could be guessed, and could be another person's too.
@@ -67,10 +68,9 @@ class Fingerprint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def _rounded(values: Floats) -> Ints:
     """Each value's leading digits and its power of ten, as one whole number. A gap is like a 0."""
     # Through single precision, since a large table is held in it.
-    kept = np.abs(values) < np.finfo(np.float32).max
-    values = np.where(kept, values, 0).astype(np.float32).astype(float)
-    powers = np.floor(np.log10(np.abs(values), out=np.zeros(values.shape), where=values != 0))
-    digits = np.rint(values / 10.0 ** (powers - _DIGITS + 1))
+    values = np.where(np.abs(values) < _LARGEST_SINGLE, values, 0).astype(np.float32).astype(float)
+    powers = np.floor(np.log10(np.abs(values) + (values == 0)))
+    digits = np.rint(values / 10.0 ** (powers - (_DIGITS - 1)))
     return (digits + powers * 10 ** (_DIGITS + 1)).astype("<i8")
 
 
@@ -88,5 +88,7 @@ def _digest(rounded: Ints) -> str | None:
 
 def _as_bytes(table: Ints) -> list[bytes]:
     """Those of each row."""
-    whole, width = table.tobytes(), table.itemsize * table.shape[1]
-    return [whole[width * row : width * (row + 1)] for row in range(len(table))]
+    if not table.size:
+        return [b""] * len(table)
+    rows: list[bytes] = np.frombuffer(table.tobytes(), f"V{table[0].nbytes}").tolist()
+    return rows
