@@ -3,10 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.decomposition import PCA
 from sklearn.metrics import roc_auc_score
 
 from rocpanel import InputError, PanelClassifier, analyse, validate
 from rocpanel.analysis import PairwiseAnalysis, class_pairs
+from rocpanel.analysis.features import principal_components
+from rocpanel.fitting.tuning import learn_values
 from rocpanel.study import Design
 from tests.studies import study_from
 
@@ -112,3 +115,18 @@ def test_pairs_and_holms_adjustment():
         for each, p in zip(analyses, (0.04, 0.01, 0.03), strict=True)
     ]
     assert list(PairwiseAnalysis.of(tested).table["p_holm"]) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_the_components_are_those_of_the_terms():
+    study = make_study()
+    task = PanelClassifier().prepare(study)
+    maker = learn_values(
+        task.matrix, np.arange(60), task.labels, task.plan, np.random.default_rng(0)
+    )
+    terms = maker.make(np.arange(6))
+    points = (terms.z.T / terms.gains)[maker.rows.argsort()]
+    found, expected = principal_components(task, maker), PCA(2).fit(points)
+    np.testing.assert_allclose(found.shares, expected.explained_variance_ratio_, atol=1e-4)
+    np.testing.assert_allclose(
+        found.table[["first", "second"]].abs(), np.abs(expected.transform(points)), atol=1e-3
+    )

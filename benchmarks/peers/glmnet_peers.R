@@ -28,6 +28,9 @@ relax <- function(model, x, y) {
   model
 }
 
+# For Cox's model a label is the rank of a time, and is negative where the sample was censored.
+follow_up <- function(y) cbind(time = abs(y), status = y > 0)
+
 peers <- list(
   lasso = function(x, y, folds, sizes) within_size(x, y, sizes, family = "binomial"),
   relaxed_lasso = function(x, y, folds, sizes) {
@@ -42,6 +45,17 @@ peers <- list(
       # dfmax lets the path end one step past the size.
       model_at(tuned$glmnet.fit, which.min(ifelse(tuned$nzero <= size, tuned$cvm, Inf)))
     })
+  },
+  cox_lasso = function(x, y, folds, sizes) {
+    most <- max(sizes) + 3
+    fit <- glmnet(x, follow_up(y), "cox", nlambda = 500, lambda.min.ratio = 1e-3, dfmax = most)
+    lapply(sizes, function(size) c(0, fit$beta[, max(which(fit$df <= size))]))
+  },
+  # A size of 0 is no limit, which is the default.
+  cv_cox = function(x, y, folds, sizes) {
+    most <- if (sizes > 0) sizes else ncol(x) + 1
+    tuned <- cv.glmnet(x, follow_up(y), family = "cox", foldid = folds + 1, dfmax = most)
+    list(c(0, coef(tuned, s = "lambda.min")[, 1]))
   }
 )
 

@@ -12,7 +12,7 @@ from benchmarks.peers.workers import worker_for
 from benchmarks.survival import cohorts, validity
 
 N_SPLITS, N_STUDIES = 50, 400
-KEPT = memory("survival", cohorts.SCRIPT, Path(cohorts.__file__), Path(validity.__file__))
+KEPT = memory("survival", cohorts.R_SCRIPT, Path(cohorts.__file__), Path(validity.__file__))
 
 
 def accuracy() -> list[str]:
@@ -79,5 +79,5 @@ def speed() -> list[str]:
 
 if __name__ == "__main__":
     timing = [] if "--no-timing" in sys.argv else speed()
-    peers = worker_for(cohorts.SCRIPT).versions
+    peers = worker_for(cohorts.R_SCRIPT).versions
     print(write_page("survival", "Time to an event", *accuracy(), *honesty(), *timing, peers=peers))

@@ -1,7 +1,6 @@
 """The panel beside glmnet's Cox lasso on the public cohorts: concordance, and time."""
 
 import time
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +16,9 @@ from benchmarks.cohorts import (
     load_cohort,
     make_splits,
 )
-from benchmarks.peers.workers import CACHE, worker_for
+from benchmarks.peers.workers import CACHE, R_SCRIPT, worker_for
 from rocpanel import SurvivalPanel, read_study, roc, validate
 
-SCRIPT = Path(__file__).with_name("cox_peers.R")
 SIZES = (3, 5, 10)
 N_FOLDS, TIMED_REPEATS = 5, 5
 
@@ -53,7 +51,7 @@ def _lasso_scores(name: str, train: np.ndarray, script_text: str) -> np.ndarray:
     """Sizes x samples."""
     cohort = load(name)
     X, y = fill_gaps(cohort.expert_values, train)[0], cohort.signed_ranks[train]
-    return worker_for(SCRIPT).fit("lasso", X[train], y, 0 * y, SIZES)[0][:, 0, 1:] @ X.T
+    return worker_for(R_SCRIPT).fit("cox_lasso", X[train], y, 0 * y, SIZES)[0][:, 0, 1:] @ X.T
 
 
 def concordances(name: str, n_splits: int) -> np.ndarray:
@@ -64,7 +62,7 @@ def concordances(name: str, n_splits: int) -> np.ndarray:
         scores = [
             panel.model_.formula.scores(panel.model_.values(X.iloc[test]))[:, 0] for panel in panels
         ]
-        scores += list(_lasso_scores(name, train, SCRIPT.read_text())[:, test])
+        scores += list(_lasso_scores(name, train, R_SCRIPT.read_text())[:, test])
         found.append([roc.concordance(y["event"][test], y["time"][test], s) for s in scores])
     return np.reshape(found, (n_splits, 2, len(SIZES)))
 
@@ -88,5 +86,5 @@ def fit_seconds(name: str) -> dict[str, float]:
         spent.append(time.process_time() - start)
     X, y = fill_gaps(cohort.expert_values, np.arange(len(cohort.y)))[0], cohort.signed_ranks
     folds = y.argsort().argsort() % N_FOLDS
-    free, capped = (worker_for(SCRIPT).fit("cv_glmnet", X, y, folds, [most])[2] for most in (0, 10))
+    free, capped = (worker_for(R_SCRIPT).fit("cv_cox", X, y, folds, [most])[2] for most in (0, 10))
     return {"rocpanel": float(np.median(spent[1:])), "cv.glmnet": free, "with dfmax = 10": capped}

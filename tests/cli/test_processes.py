@@ -34,7 +34,7 @@ raise SystemExit(program())
 def loaded_by(line):
     command = [sys.executable, "-X", "importtime", "-m", "rocpanel", *line.split()]
     trace = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    return {row.rpartition("|")[2].strip().partition(".")[0] for row in trace.splitlines()}
+    return {row.rpartition("|")[2].strip() for row in trace.splitlines()}
 
 
 @contextmanager
@@ -92,6 +92,11 @@ def test_score_loads_neither_the_compiler_nor_scikit_learn(cohort):
     PanelClassifier(case="case").fit(cohort.filter(regex=r"m\d"), cohort["label"]).save("m.json")
     loaded = loaded_by("score m.json cohort.csv --out scores.csv")
     assert "pandas" in loaded and not loaded & {"numba", "sklearn", "scipy", "matplotlib"}
+
+
+def test_a_run_loads_neither_scikit_learn_nor_scipy_stats(cohort):
+    loaded = loaded_by("run cohort.csv --label label --case case --splits 3 --out out")
+    assert {"numba", "matplotlib"} <= loaded and not loaded & {"sklearn", "scipy.stats"}
 
 
 @posix_only

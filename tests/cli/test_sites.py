@@ -73,6 +73,18 @@ def test_files_may_differ_in_ids_classes_and_covariates(cohort):
     assert "taken for different people" in study.warnings[-1]
 
 
+def test_a_file_of_one_class_is_left_out_as_such_a_cohort_is(files, rocpanel, refused, reported):
+    for label, name in (("ill", "ratios"), ("well", "controls")):
+        site("ratios")[0].assign(label=label).to_csv(f"{name}.csv")
+    options = "--label label --case ill --splits 7 --out run"
+    assert rocpanel(f"run raw.csv logged.csv ratios.csv {options}").status == 0
+    (run,) = reported
+    assert set(run.study.cohorts) == {"raw", "logged"}
+    assert any("Left out the cohort 'ratios'" in said for said in run.warnings)
+    assert any("number of splits was not used" in said for said in run.warnings)
+    assert "Each file has one class" in refused(f"run controls.csv ratios.csv {options} --force")
+
+
 def test_files_that_are_no_cohorts_are_refused(files, refused):
     for names, message in (
         ("raw.csv ./raw.csv", "given twice"),

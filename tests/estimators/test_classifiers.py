@@ -187,3 +187,10 @@ def test_the_gene_filter_is_the_same_alone_and_inside_a_classifier(cohort):
     inside = TGDRClassifier(**options, log=True).fit(X, y)
     before = TGDRClassifier(log=False).fit(np.log2(filtered), y)
     pd.testing.assert_frame_equal(inside.coef_path_, before.coef_path_, atol=1e-4)
+
+
+def test_a_refit_on_an_array_forgets_the_names_of_a_data_frame():
+    X, y = np.random.default_rng(0).normal(size=(30, 4)), np.arange(30) % 2
+    panel = PanelClassifier().fit(pd.DataFrame(X, columns=[*"abcd"]), y).fit(X[:, :3], y)
+    assert panel.n_features_in_ == 3 and not hasattr(panel, "feature_names_in_")
+    assert set(panel.coef_path_.columns) == {"x0", "x1", "x2"}

@@ -90,3 +90,15 @@ def test_a_single_feature_is_its_own_panel(study):
 def test_bad_options_are_named(study, options):
     with pytest.raises(InputError, match=next(iter(options))):
         TGDRClassifier(**options).fit(*study)
+
+
+def test_a_long_path_goes_on_where_each_stretch_of_steps_ended():
+    X = np.random.default_rng(0).normal(size=(40, 12))
+    y = (X[:, 0] + X[:, 1] + X[:, 2] > 0).astype(int)
+    every, some = (
+        TGDRClassifier(max_steps=450, n_checkpoints=kept, step=0.01).fit(X, y)
+        for kept in (None, 12)
+    )
+    pd.testing.assert_frame_equal(some.coef_path_, every.coef_path_.loc[some.coef_path_.index])
+    moves = every.coef_path_.diff().abs().max(axis=1)[1:]
+    np.testing.assert_allclose(moves, 0.01 * every.max_gradient_)

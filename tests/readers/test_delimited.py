@@ -65,6 +65,7 @@ VARIANTS = {
     "comments": "# made by a, b, c and d\n# twice\n" + CLEAN + "# the end\n",
     "merged headings": ",,Markers,\n" + CLEAN,
     "units": HEADER + "\n,,ng/l,cm\n" + BODY,
+    "Markdown fence": f"```csv\n{CLEAN}```\n",
     "total and footnote": CLEAN + "Total,,6.254,6234.25\n* measured twice,,,\n",
     "header again": CLEAN.replace("s3", HEADER + "\ns3"),
     "heading case": CLEAN.replace("sample,label", "SAMPLE , Label"),

@@ -28,6 +28,8 @@ from rocpanel.validation import ValidationResult, validate
 from rocpanel.validation.clinical import ClinicalColumns
 from rocpanel.validation.results.display import Summarised
 
+_SPLITS_UNUSED = "The number of splits was not used: with cohorts, each is left out once."
+
 
 @dataclass(frozen=True, repr=False)
 class Analysis(Summarised):
@@ -183,6 +185,7 @@ def analyse(
         n_unusable=classifier.n_unusable_,
         warnings=(
             *validation.warnings,
+            *[_SPLITS_UNUSED] * bool(validation.cohorts and validation_options.get("n_splits")),
             *_level_warnings(classifier),
             *_unmet_requests(study, classifier),
             # The validation has said more exactly how far batch and label go together.

@@ -19,6 +19,7 @@ from rocpanel.preprocess.screening import Screen
 # A tau whose CV score is within this of the best is comparable with it.
 COMPARABLE = 0.01
 _VANISHED = 1e-12
+_STEPS_AT_ONCE = 200  # a kernel does not hear Ctrl-C
 _STEP = 5.0  # the automatic step, in units of sigma^2
 
 
@@ -125,8 +126,9 @@ class TGDR(Method):
         else:
             step = self.step
         path = np.empty((len(self.steps), *descent.weights.shape))
-        largest = np.empty(self.max_steps)
-        _run(objective.parts, descent, tau, step / sigma**2, self.steps, path, largest)
+        path[0], largest = descent.weights, np.empty(self.max_steps)
+        for first in range(0, self.max_steps, _STEPS_AT_ONCE):
+            _run(objective.parts, descent, tau, step / sigma**2, self.steps, path, largest, first)
         coefficients = sigma * path
         coefficients[:, anchors, np.arange(n_scores)] = signs  # exactly, and not as rounded
         return coefficients, largest / sigma, step
@@ -166,20 +168,22 @@ def _run(
     descent: _Descent,
     tau: float,
     rate: float,
-    steps: Ints,
+    checkpoints: Ints,
     path: Floats,
     largest: Floats,
+    first: int,
 ) -> None:
-    """Fill in the weights at each of `steps`, and the largest gradient at every step."""
-    weights, done = descent.weights.reshape(-1), 0
-    for point in range(len(steps)):
-        while done < steps[point]:
-            evaluate(*parts, descent.scores, descent.pull)
-            largest[done] = _step(descent, tau, rate)[0]
-            done += 1
-        kept = path[point].reshape(-1)
-        for a in range(len(weights)):
-            kept[a] = weights[a]
+    """Take some steps from the `first`. Note each one's largest gradient, and any checkpoint."""
+    weights, point = descent.weights.reshape(-1), 0
+    for step in range(first, min(first + _STEPS_AT_ONCE, len(largest))):
+        evaluate(*parts, descent.scores, descent.pull)
+        largest[step] = _step(descent, tau, rate)[0]
+        while checkpoints[point] <= step:
+            point += 1
+        if checkpoints[point] == step + 1:
+            kept = path[point].reshape(-1)
+            for a in range(len(weights)):
+                kept[a] = weights[a]
 
 
 @kernel

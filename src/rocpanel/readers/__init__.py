@@ -18,6 +18,7 @@ from rocpanel.readers.assembly.cohorts import cohort_names, stack, with_every_cl
 from rocpanel.readers.assembly.study import assemble
 from rocpanel.readers.formats.recognition import read_arrangement, read_joined_files
 from rocpanel.readers.request import Account, Request
+from rocpanel.readers.samples.labels import OneClass
 from rocpanel.study import Study
 
 __all__ = ["read_study"]
@@ -51,13 +52,34 @@ def read_study(path: str | PathLike[str] | Sequence[str | PathLike[str]], **opti
         return _read_file(paths[0], request)
     if not paths or request.join:
         raise InputError("Give one table with --join, or without it a table for each cohort.")
-    names = cohort_names(paths)
-    studies = [_read_file(each, replace(request, is_part=True, horizon=None)) for each in paths]
-    whole = stack(
-        with_every_class(studies) if request.multiclass and not request.order else studies, names
+    return _read_cohorts(paths, request)
+
+
+def _read_cohorts(paths: list[Path], request: Request) -> Study:
+    parts, account = dict[str, Study](), Account()
+    for name, path in zip(cohort_names(paths), paths, strict=True):
+        try:
+            parts[name] = _read_file(path, replace(request, is_part=True, horizon=None))
+        except OneClass as found:
+            account.drop("sample", "its cohort has one class", found.samples)
+            account.warnings.append(
+                f"Left out the cohort {name!r}. {found} With one class, its scale cannot be told "
+                "from the disease."
+            )
+    if not parts:
+        raise InputError(
+            "Each file has one class, so a file's scale cannot be told from the disease. If they "
+            "were measured together, put them in one table."
+        )
+    studies = list(parts.values())
+    alike = with_every_class(studies) if request.multiclass and not request.order else studies
+    whole = stack(alike, list(parts))
+    return replace(
+        whole,
+        outcome=whole.outcome and whole.outcome.for_study(np.asarray(whole.y), request.horizon),
+        exclusions=(*whole.exclusions, *account.exclusions),
+        warnings=(*whole.warnings, *account.warnings),
     )
-    outcome = whole.outcome and whole.outcome.for_study(np.asarray(whole.y), request.horizon)
-    return replace(whole, outcome=outcome)
 
 
 def _read_file(path: Path, request: Request) -> Study:

@@ -16,8 +16,8 @@ _UNDER_FACTS = ("alignment id", "olinkid")
 
 
 def is_remark(text: str) -> bool:
-    """Whether a cell on its own is a footnote, and not what is left of a row."""
-    return text.startswith(("#", "*")) or ": " in text or len(text.split()) > 2
+    """Whether a cell on its own is a footnote or a Markdown fence, and no remnant of a row."""
+    return text.startswith(("#", "*", "```")) or ": " in text or len(text.split()) > 2
 
 
 def _filled(row: Sequence[str]) -> list[str]:

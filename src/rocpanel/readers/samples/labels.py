@@ -16,6 +16,14 @@ from rocpanel.readers.request import Account, Request
 _SELF_EVIDENT = (("0", "1"), ("false", "true"))
 
 
+class OneClass(InputError):
+    """A cohort's file in which every one of these `samples` has the same label."""
+
+    def __init__(self, message: str, samples: list[str]) -> None:
+        super().__init__(message)
+        self.samples = samples
+
+
 def merge_spellings(
     values: np.ndarray, column: str, account: Account, keep: Sequence[str] = ()
 ) -> np.ndarray:
@@ -104,6 +112,8 @@ def assign_classes(
     )
     present = list(dict.fromkeys(value for value in values if value))
     described = f"The labels in {column!r} of {source} are {tally(values.tolist()) or 'all blank'}."
+    if request.is_part and len(present) == 1:
+        raise OneClass(described, samples.tolist())
     pools = _pools(present, request, described)
     position = {value: place for place, pool in enumerate(pools) for value in pool}
     if len(position) < sum(map(len, pools)):
