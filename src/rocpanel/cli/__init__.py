@@ -1,7 +1,5 @@
 """The `rocpanel` command: parse, call the library, print."""
 
-import atexit
-import gc
 import os
 import signal
 import sys
@@ -13,20 +11,17 @@ from rocpanel.cli import terminal
 from rocpanel.cli.faults import machine_fault, require_room_for_a_fit
 from rocpanel.cli.parser import parse
 from rocpanel.common.errors import InputError
+from rocpanel.common.processes import collect_garbage_seldom
 
 _REFUSED = 2
 _STOPPED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _RESUME = " Finished splits are kept: run the same command again to resume."
 _signals_heard: list[int] = []
 
 
 def program() -> int:
     """The installed command, which has its process to itself."""
-    # The libraries' million objects all stay alive. Searching them for garbage as they load, and
-    # again at exit, adds half to the time that loading takes.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    collect_garbage_seldom()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     threading.excepthook = _end_on_a_fault

@@ -23,6 +23,8 @@ def _compiler(*liberties: str) -> Callable[[Callable[..., _Result]], Callable[..
     options: dict[str, Any] = {"error_model": "numpy", "fastmath": set(liberties), "nogil": True}
     # No kernel is called through a C pointer, and leaving that wrapper out shortens compilation.
     options["no_cfunc_wrapper"] = True
+    # Across a call that is not inlined, Numba counts the references to every array that is passed.
+    options["forceinline"] = True
 
     def compile_lazily(function: Callable[..., _Result]) -> Callable[..., _Result]:
         return cast(Callable[..., _Result], keep_on_disk(njit(**options)(function)))

@@ -1,11 +1,23 @@
-"""What a worker process does first. It is apart so that it runs before the slow imports."""
+"""What a process of our own does first. It is apart so that it runs before the slow imports."""
 
+import atexit
+import gc
 import os
 import signal
 import threading
 import time
 
 _SECONDS_BETWEEN_LOOKS = 0.5
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def collect_garbage_seldom() -> None:
+    """The libraries' million objects all stay alive.
+
+    Searching them for garbage as they load, and again at exit, adds half to the time to load them.
+    """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def follow_parent(parent: int) -> None:
@@ -19,6 +31,7 @@ def follow_parent(parent: int) -> None:
             time.sleep(_SECONDS_BETWEEN_LOOKS)
         os._exit(1)
 
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":  # elsewhere an orphan keeps its parent's id
         threading.Thread(target=watch, daemon=True).start()

@@ -35,6 +35,7 @@ class Search(NamedTuple):
     order: Ints  # the panel's candidates
     factor: Floats  # terms x candidates: the Cholesky columns
     solved: Floats  # terms x scores: d, through the factor's inverse
+    centred: Floats  # room for one term
 
 
 @kernel
@@ -72,6 +73,7 @@ def start_search(
         np.empty(most_terms, np.int64),
         np.empty((most_terms, n_candidates)),
         np.empty((most_terms, n_scores)),
+        np.empty(len(shares)),
     )
 
 
@@ -146,11 +148,11 @@ def select_each(
                 search.differences[j, k] = search.left[j, k] = differences[row, j, k]
         path = np.zeros((len(ridges) - max(n_forced - 1, 0), n_candidates, n_scores))
         _grow(search, n_forced, ridges, chance, path)
-        for point in path:
-            for j in range(n_candidates):
-                lives[row, j] += point[j, 0] != 0
+        for j in range(n_candidates):
+            for point in range(len(path) if search.barred[j] else 0):
+                lives[row, j] += path[point, j, 0] != 0
                 for k in range(n_scores):
-                    weights[row, j, k] += point[j, k] / len(path)
+                    weights[row, j, k] += path[point, j, k] / len(path)
 
 
 @kernel
@@ -171,19 +173,20 @@ def find_gains(search: Search, ridge: float, gains: Floats) -> int:
 @kernel
 def add(search: Search, size: int, new: int, ridge: float, chance: float) -> None:
     """Add candidate `new` to a panel of `size`. `chance` is the largest gain that noise gives."""
-    z, candidates, batch_bounds, row_weights, slopes, _, left, variances = search[:8]
+    z, slopes, left, variances = search.z, search.slopes, search.left, search.variances
+    candidates, factor = search.candidates, search.factor
     pivot = np.sqrt(variances[new] + ridge)
     search.order[size], search.barred[new] = new, True
-    centred, column = np.empty(z.shape[1]), search.factor[size]
-    _centre(z[candidates[new]], row_weights, batch_bounds, centred)
+    centred, column = search.centred, factor[size]
+    _centre(z[candidates[new]], search.row_weights, search.batch_bounds, centred)
     products(z, candidates, centred, column)
     _bar_near_copies(search, new, column, chance)
     for j in range(len(candidates)):
         column[j] -= slopes[j] * slopes[new]
-    for earlier in search.factor[:size]:
-        overlap = earlier[new]
+    for earlier in range(size):
+        overlap = factor[earlier, new]
         for j in range(len(candidates)):
-            column[j] -= overlap * earlier[j]
+            column[j] -= overlap * factor[earlier, j]
     for j in range(len(candidates)):
         column[j] *= 1 / pivot
         variances[j] = max(variances[j] - column[j] ** 2, 0.0)
