@@ -1,5 +1,6 @@
 """Each option and command, through the command and through Python, at two sizes."""
 
+import compileall
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -109,6 +110,7 @@ def _measure_size(n: int, folder: Path) -> dict[str, tuple[float, float]]:
 
 def warm_up() -> None:
     """Compile every kernel, which is no part of any timing."""
+    compileall.compile_dir(rocpanel.__path__[0], quiet=1)  # as pip did for the release
     with TemporaryDirectory() as name:
         data, sheet = Path(name, "data.csv"), Path(name, "sheet.csv")
         described = _write_study(data, SIZES[0], 0)

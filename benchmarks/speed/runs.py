@@ -30,7 +30,7 @@ def cost(*line: object) -> Cost:
     _, status, usage = os.wait4(subprocess.Popen(list(map(str, line)), **quiet).pid, 0)
     if status:
         raise ChildProcessError(f"Failed: {' '.join(map(str, line))}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1000)
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
 
 
 def command(*arguments: object, python: object = sys.executable, repeats: int = 1) -> Cost:
@@ -59,15 +59,16 @@ def measure() -> tuple[pd.DataFrame, pd.Series]:
         for n in (10_000, 50_000):
             studies[f"{n:,} x {N_FEATURES:,}"] = (Path(name, f"{n}.parquet"),)
             apart(write_large, Path(name, f"{n}.parquet"), n)  # a child inherits our peak memory
-        # A small study is run twice, and the first also compiles. The release would take half an
-        # hour on the largest.
-        for (study, given), repeats in zip(studies.items(), (3, 2, 1, 1), strict=True):
-            now = command(*run, *given, repeats=repeats)
+        # The versions take turns, since the machine's speed drifts, and each keeps its best time.
+        # The release would take half an hour on the largest study.
+        for (study, given), repeats in zip(studies.items(), (5, 5, 1, 1), strict=True):
+            pythons = [sys.executable, released.python()][: 1 + (len(rows) + 1 < len(studies))]
+            turns = [[command(*run, *given, python=p) for p in pythons] for _ in range(repeats)]
+            now, *old = map(min, zip(*turns, strict=True))
             peak = now.megabytes if repeats == 1 else np.nan  # a small run's is below our own
             rows[study] = {"seconds": now.seconds, "peak MB": peak}
-            if len(rows) < len(studies):
-                old = command(*run, *given, python=released.python(), repeats=repeats)
-                rows[study] |= {released.VERSION: old.seconds, "times faster": old[0] / now[0]}
+            for then, _ in old:
+                rows[study] |= {released.VERSION: then, "times faster": then / now.seconds}
         sizes = [word for flag, size in R_SIZES.items() for word in (f"--{flag}", size)]
         script = Path(__file__).with_name("whole_job.R")
         beside_r = {

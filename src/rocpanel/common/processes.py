@@ -8,7 +8,7 @@ import threading
 import time
 
 _SECONDS_BETWEEN_LOOKS = 0.5
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def collect_garbage_seldom() -> None:

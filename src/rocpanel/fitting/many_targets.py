@@ -30,7 +30,7 @@ class Panels:
 
     Attributes
     ----------
-    terms : those that some panel could use, covariates first. `z` has only the few `rows`.
+    terms : those that some panel uses, covariates first. `z` has only the few `rows`.
     candidates : versions x candidates, as positions in `terms`.
     weights : versions x candidates x scores.
     markers : versions x size: the columns of each panel's markers, in order of entry.
@@ -46,16 +46,13 @@ class Panels:
     strengths: Floats
 
     def values(self, rows: Ints) -> Floats:
-        """Terms x samples: what `z` would be for other rows, where a panel needs it."""
-        maker, terms = self.maker, self.terms
-        z = np.zeros((len(terms.columns), len(rows)), dtype=np.float32)
-        used = np.unique(self.candidates[self.weights.any(axis=2)])
-        formula = maker.formula(terms, used, np.zeros((1, len(used))))
-        formula, start = for_test_rows(maker, terms, used, formula)(rows), 0
-        for made in maker.matrix.terms(rows, terms.columns[used], formula):
-            z[used, start : start + len(made)] = (
-                (made - terms.offsets[used]) * terms.gains[used]
-            ).T
+        """Terms x samples: what `z` would be for other rows."""
+        maker, terms, every = self.maker, self.terms, np.arange(len(self.terms.z))
+        z = np.empty((len(every), len(rows)), dtype=np.float32)
+        formula = maker.formula(terms, every, np.zeros((1, len(every))))
+        formula, start = for_test_rows(maker, terms, every, formula)(rows), 0
+        for made in maker.matrix.terms(rows, terms.columns, formula):
+            z[:, start : start + len(made)] = ((made - terms.offsets) * terms.gains).T
             start += len(made)
         return z
 
@@ -110,7 +107,10 @@ def fit_many(maker: TermMaker, plan: Plan, targets: Floats) -> Panels:
     by_entry = len(covariates) + (-lives[:, len(covariates) :]).argsort(axis=1)[:, :size]
     markers = terms.columns[np.take_along_axis(candidates, by_entry, axis=1)]
     strengths = (shortlist.differences**2).sum(axis=2).max(axis=1)
-    return Panels(maker, terms, maker.rows[few], candidates, weights, markers, strengths)
+    needed = weights.any(axis=2) | (np.arange(candidates.shape[1]) < len(covariates))
+    used = np.unique(np.append(candidates[needed], 0))
+    places = used.searchsorted(candidates * needed)  # one with no weight may stand for any term
+    return Panels(maker, terms.take(used), maker.rows[few], places, weights, markers, strengths)
 
 
 class _Shortlist:

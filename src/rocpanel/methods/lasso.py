@@ -16,6 +16,8 @@ from rocpanel.objectives import loosen
 from rocpanel.outcomes.hazards import RiskSets
 from rocpanel.preprocess.screening import Screen
 
+# The folds' candidates together can be thrice one fold's, so a very tall study keeps fewer.
+_MOST_SCREENED, _FEWEST_SCREENED, _MOST_CELLS = 500, 200, 2**23
 _PENALTY_RATIO = 0.92
 _N_PENALTIES = 56  # down to a hundredth of the first
 _CONVERGED = 1e-7
@@ -40,7 +42,8 @@ class Lasso(Method):
         return self.size
 
     def screen(self, n_rows: int, n_features: int) -> Screen:
-        return Screen(max(500, 4 * self.size))
+        affordable = min(max(_MOST_CELLS // n_rows, _FEWEST_SCREENED), _MOST_SCREENED)
+        return Screen(max(affordable, 4 * self.size))
 
     def path(self, problem: Problem) -> SolutionPath:
         layout, z, candidates = problem.layout, problem.z, problem.candidates

@@ -51,9 +51,11 @@ class Objective:
         return evaluate(*self.parts, scores, gradient)
 
     def values(self, many: Floats) -> Floats:
-        """The value for each of `many` sets of scores."""
-        unused = np.empty(many.shape[1:])
-        return np.array([evaluate(*self.parts, scores, unused) for scores in many])
+        """The value for each of `many` sets of scores. One that repeats the last costs nothing."""
+        unused, is_new = np.empty(many.shape[1:]), np.ones(len(many), dtype=bool)
+        is_new[1:] = (many[1:] != many[:-1]).any(axis=(1, 2))
+        found = [evaluate(*self.parts, many[place], unused) for place in is_new.nonzero()[0]]
+        return np.array(found)[is_new.cumsum() - 1]
 
 
 @kernel

@@ -30,6 +30,7 @@ _TEMPLATES = jinja2.Environment(
     extensions=["jinja2.ext.do"],
     undefined=jinja2.StrictUndefined,
     autoescape=True,
+    optimized=False,  # a template runs once, so folding its constants costs more than it saves
     trim_blocks=True,
     lstrip_blocks=True,
 )
