@@ -63,8 +63,9 @@ class Fit:
     @property
     def lasting_share(self) -> float:
         """How much of the classes' separation on the training scores holds in held-out ones."""
-        contrasts, z = self.maker.layout.contrasts[-1], self.terms.z[self.problem.candidates]
-        apparent = np.vdot(contrasts, self.path.coefficients[self.point].T @ z)
+        contrasts, used = self.maker.layout.contrasts[-1], self.chosen[0]
+        z = self.terms.z[self.problem.candidates[used]]
+        apparent = np.vdot(contrasts, self.path.coefficients[self.point, used].T @ z)
         held_out = self.tuning.held_out[self.point] * self.tuning.sds[self.point][:, None]
         return float(np.clip(np.vdot(contrasts, held_out) / (apparent + 1e-300), _LEAST_LASTING, 1))
 
