@@ -24,9 +24,10 @@ def permutation_test(result: Validated) -> Chart:
     if found.given_covariates:
         label, name = "Mean held-out z of the markers, given covariates", "mean_z"
     elif not found.refit_shuffles:
-        label, name = "Held-out covariance, in SDs of the shuffles", "covariance"
-        spread = float(np.sqrt(np.mean(shuffled**2))) or 1.0
-        observed, shuffled = observed / spread, shuffled / spread
+        label, name = "Held-out covariance, on a log-like scale", "covariance"
+        # A clear signal is thousands of times the shuffles' spread.
+        knee = float(np.median(np.abs(shuffled))) or 1.0
+        observed, shuffled = np.arcsinh(observed / knee), np.arcsinh(shuffled / knee)
     data = _by_labels([observed], shuffled, name)
     keys = [("Shuffled labels", block(FAINT)), (f"Real labels, {observed:.3f}", LINE)]
     chart, axes = plane(data, label, "Shuffles", keys)
