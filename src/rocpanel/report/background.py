@@ -1,7 +1,6 @@
 """Drawing figures in a second process, while this one goes on to the next analysis."""
 
 import os
-import warnings
 from concurrent.futures import Future
 from typing import Self
 
@@ -45,6 +44,4 @@ class BackgroundFigures:
 
     def __exit__(self, *_: object) -> None:
         if self._pool:
-            # Without psutil, loky warns that it cannot look for the worker's children. It has none.
-            with warnings.catch_warnings(action="ignore"):
-                self._pool.shutdown(kill_workers=True)
+            self._pool.shutdown(kill_workers=True)
